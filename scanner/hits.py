@@ -1,0 +1,103 @@
+"""What a scan finds. Coordinates are 0-based, half-open and on the forward strand."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Strand = Literal["+", "-"]
+Side = Literal["5p", "3p"]
+
+SCORE_DECIMALS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Arm:
+    """A predicted mature miRNA. It lies inside its hairpin."""
+
+    side: Side
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The terms of a score, as natural log odds to two decimals. The score is their sigmoid."""
+
+    hairpin: float  # the classifier, at a genome's odds
+    family: float  # likeness to a known family
+    repeat: float  # copy number and tandem repeats
+    cluster: float  # likely genes nearby on the same strand
+
+
+@dataclass(frozen=True, slots=True)
+class ReadSupport:
+    """What small-RNA reads say of a hit."""
+
+    reads_5p: int
+    reads_3p: int
+    precision_5p: float  # share of the arm's reads with its commonest 5' end, to two decimals
+    precision_3p: float
+    supported: bool  # both arms expressed, even 5' ends and 2-nt overhangs
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A candidate miRNA precursor."""
+
+    id: str  # the same under every cut-off
+    rank: int  # 1 is the best of the list that holds it
+    seqid: str
+    start: int
+    end: int
+    strand: Strand
+    score: float  # 0 to 1, rounded to SCORE_DECIMALS
+    mfe: float  # kcal/mol
+    sequence: str  # upper-case DNA, 5' to 3' on the hit's strand
+    structure: str
+    copies: float  # relative to the input's depth, to one decimal
+    family: str | None
+    arms: tuple[Arm, Arm]  # 5p, then 3p
+    guide: Side
+    evidence: Evidence
+    support: ReadSupport | None = None
+
+    def offsets(self, arm: Arm) -> tuple[int, int]:
+        """The arm's span in `sequence`."""
+        if self.strand == "+":
+            return arm.start - self.start, arm.end - self.start
+        return self.end - arm.end, self.end - arm.start
+
+    def mature(self, arm: Arm) -> str:
+        return self.sequence[slice(*self.offsets(arm))]
+
+    @property
+    def guide_arm(self) -> Arm:
+        return self.arms[self.guide == "3p"]
+
+    @property
+    def seed(self) -> str:
+        """Bases 2 to 8 of the guide."""
+        return self.mature(self.guide_arm)[1:8]
+
+
+@dataclass(frozen=True, slots=True)
+class Cutoffs:
+    """Which calls to keep. None sets no limit."""
+
+    min_score: float | None = None
+    max_mfe: float | None = None
+    top: int | None = None
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A list of hits, best first, and how it was made."""
+
+    hits: tuple[Hit, ...]
+    version: str  # of mirscan
+    model: str  # the name in the model's file
+    clade: str  # animal, plant, virus, or animal+plant
+    bases: int  # scanned, without N
+    lengths: dict[str, int]  # of every input sequence, in input order
+    cutoffs: Cutoffs  # those applied to `hits`
+    default_min_score: float  # the model's, for this clade and this many bases
+    conserved_families: tuple[str, ...]  # those that most of the clade's genomes hold

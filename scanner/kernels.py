@@ -1,0 +1,11 @@
+"""Compile a function with Numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, release the GIL, and keep the machine code for the next run."""
+    return numba.njit(function, nogil=True, cache=True, error_model="numpy")

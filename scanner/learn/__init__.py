@@ -1,0 +1,1 @@
+"""Datasets, training, tuning and evaluation."""

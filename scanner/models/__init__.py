@@ -1,0 +1,1 @@
+"""The classifiers, and the files that hold their weights."""

@@ -1,0 +1,1 @@
+"""The stages of a scan, the pipeline and its executors."""
