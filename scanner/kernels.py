@@ -8,4 +8,7 @@ import numba
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, release the GIL, and keep the machine code for the next run."""
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    try:
+        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # neither the install nor the home folder can be written
+        return numba.njit(function, nogil=True, error_model="numpy")

@@ -1,0 +1,86 @@
+"""Where tasks run: in this process, in local workers, or on a Dask cluster."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol, Self, TypeVar
+
+from scanner.errors import UsageError
+from scanner.scan.workers import Pool, in_order
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+WarmUp = Callable[[Any], object]
+
+MAX_THREADS = 1024
+
+
+class Executor(Protocol):
+    """Runs top-level functions of a context, which each worker gets once, and of a task."""
+
+    threads: int  # local CPUs that may be used
+
+    def map(
+        self, function: Callable[[Any, Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """`function(context, task)` for each task, in order, drawing only a few tasks ahead."""
+
+    def scale_up(self, warm_up: WarmUp | None = None) -> None:
+        """Say that the job is worth starting processes for. Each runs `warm_up(context)`."""
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *_: object) -> None: ...
+
+
+def open_executor(
+    context: object, threads: int | None = None, scheduler: str | None = None
+) -> Executor:
+    """With no `threads`, use the CPUs that this job may use."""
+    if threads is None:
+        threads = available_cpus()
+    if not 1 <= threads <= MAX_THREADS:
+        raise UsageError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+    if scheduler is None:
+        return LocalExecutor(context, threads)
+    try:
+        from scanner.scan.cluster import DaskExecutor
+    except ModuleNotFoundError as error:
+        raise UsageError("a scheduler needs Dask: pip install 'mirscan[dask]'") from error
+    return DaskExecutor(context, threads, scheduler)
+
+
+def available_cpus() -> int:
+    """As limited by CPU affinity and by a container's quota."""
+    from joblib import cpu_count
+
+    return min(cpu_count(), MAX_THREADS)
+
+
+class LocalExecutor:
+    """Runs tasks in this process until `scale_up`, so that a small job starts no other."""
+
+    def __init__(self, context: object, threads: int) -> None:
+        self.threads = threads
+        self._context = context
+        self._pool: Pool | None = None
+
+    def map(
+        self, function: Callable[[Any, Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        pool = self._pool
+        if pool is None:
+            return (function(self._context, task) for task in tasks)
+        futures = (pool.submit(function, task) for task in tasks)
+        return in_order(futures, lambda: self.threads, lambda future: future.result())
+
+    def scale_up(self, warm_up: WarmUp | None = None) -> None:
+        if self._pool is None and self.threads > 1:
+            self._pool = Pool(self.threads, pickle.dumps((self._context, warm_up)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool is not None:
+            self._pool.close()
+            self._pool = None
