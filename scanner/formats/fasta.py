@@ -27,7 +27,7 @@ _OTHER_FORMATS = {
     rb".{257}ustar": "this is a tar archive, not FASTA; unpack it first",
     rb"\{\\rtf": "this is rich text, not FASTA; save it as plain text",
     rb"version https://git-lfs": "this is a Git LFS pointer, not FASTA; run `git lfs pull`",
-    rb"(\S+\t){2}\d+\s|\S+\t\d+\t\d+": "this is a table such as GFF or BED, not FASTA",
+    rb"(\S+\t){1,3}\d+\t\d+": "this is a table such as GFF or BED, not FASTA",
 }
 
 
