@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -63,11 +64,11 @@ def _bgzip(path: Path, lines: Iterable[bytes]) -> None:
     import pysam
 
     pysam.set_verbosity(0)  # failures are reported once, as exceptions
-    try:
-        with pysam.BGZFile(str(path), "wb", index=None) as file:
-            file.write(b"".join(lines))
-    except OSError as error:  # pysam drops the cause
-        raise OSError("compression failed; is the disk full?") from error
+    # Not through pysam.BGZFile, which prints a traceback as it is discarded on a full disk.
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".partial-") as plain:
+        plain.writelines(lines)
+        plain.flush()
+        pysam.tabix_compress(plain.name, str(path), force=True)
 
 
 def _index_path(path: str | Path, scan: Scan, layout: Layout) -> Path | None:

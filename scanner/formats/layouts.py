@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from scanner.errors import UsageError
 
@@ -20,6 +21,11 @@ class Layout:
     format: str = "gff3"
     sort: str = "position"
     track_line: bool = False
+
+    @classmethod
+    def of(cls, path: str | Path, format: str | None, sort: str, track_line: bool) -> Self:
+        """With no `format`, the name of the output decides."""
+        return cls(format or format_of(path), sort, track_line)
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:

@@ -1,7 +1,7 @@
 """Keep the calls that pass. Cut-offs come last, so a looser one gives a superset."""
 
 import math
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TypeVar
 
 from scanner.errors import UsageError
@@ -30,9 +30,13 @@ def overlay(first: Cutoffs, second: Cutoffs) -> Cutoffs:
     >>> overlay(Cutoffs(min_score=0.9), Cutoffs(min_score=0.5, top=10))
     Cutoffs(min_score=0.9, max_mfe=None, top=10)
     """
-    return replace(
-        second, **{k: v for k in first.__slots__ if (v := getattr(first, k)) is not None}
-    )
+    limits = {name: value for name, value in asdict(first).items() if value is not None}
+    return replace(second, **limits)
+
+
+def or_default(cutoffs: Cutoffs, scan: Scan) -> Cutoffs:
+    """The cut-offs, with the scan's default score if they set none."""
+    return overlay(cutoffs, Cutoffs(min_score=scan.default_min_score))
 
 
 def apply_cutoffs(scan: AnyScan, cutoffs: Cutoffs) -> AnyScan:

@@ -1,0 +1,113 @@
+"""`mirscan scan`."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scanner.cli import options
+from scanner.cli.console import note, progress_bar
+from scanner.cli.process import peak_memory
+from scanner.formats.layouts import Layout
+from scanner.hits import Scan
+from scanner.scan.settings import WINDOW_LIMITS, Settings
+
+
+@click.command("scan")
+@click.argument("genomes", metavar="GENOME...", nargs=-1, required=True)
+@options.clade
+@options.cutoffs
+@options.hits_output
+@options.model
+@click.option(
+    "--region",
+    "regions",
+    metavar="NAME[:START-END]|FILE.bed",
+    multiple=True,
+    help="Scan only here (1-based, inclusive). Copies still count in the whole input. Repeatable.",
+)
+@click.option("--skip-masked", is_flag=True, help="Leave out soft-masked (lower-case) hairpins.")
+@click.option(
+    "--window",
+    type=click.IntRange(*WINDOW_LIMITS),
+    metavar="N",
+    help="The longest hairpin sought, in nt. The default follows the clade.",
+)
+@click.option("--exhaustive", is_flag=True, help="Fold every window. Hundreds of times slower.")
+@click.option(
+    "--step",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"Bases between the windows of --exhaustive.  [default: {Settings.step}]",
+)
+@click.option(
+    "--reads",
+    metavar="FILE.bam",
+    multiple=True,
+    help="Add read support from indexed small-RNA alignments. Repeatable.",
+)
+@options.threads
+@options.scheduler
+@options.quiet
+@options.version
+def command(
+    genomes: tuple[str, ...],
+    regions: tuple[str, ...],
+    reads: tuple[str, ...],
+    step: int | None,
+    format: str | None,
+    sort: str,
+    track_line: bool,
+    output: str,
+    quiet: bool,
+    **choices: Any,
+) -> None:
+    """Find miRNA precursors in a genome.
+
+    GENOME is FASTA, GenBank, EMBL or 2bit, plain or compressed; `-` is standard input. Several
+    files count as one genome. The hits are candidates: only small-RNA reads prove a miRNA.
+    """
+    started = time.monotonic()
+    layout = Layout.of(output, format, sort, track_line)
+    if step and not choices["exhaustive"]:
+        raise click.UsageError("--step goes with --exhaustive")
+
+    from scanner.formats.destinations import open_destination
+
+    inputs = filter(None, (*genomes, *regions, *reads, choices["model"], choices["profile"]))
+    with open_destination(output, layout, inputs) as write:
+        from scanner.api import Scanner
+
+        scanner = Scanner(step=step or Settings.step, **choices)
+        paths = [Path(name) for name in genomes]
+        with progress_bar(quiet) as progress:
+            scan = scanner.scan(paths, regions=regions, reads=reads, progress=progress)
+        write(scan)
+    if not quiet:
+        if scanner.settings.clade == "auto":
+            note(_clade_chosen(scan))
+        if scan.conserved_families:
+            note(_families_found(scan))
+        note(_closing_line(scan, time.monotonic() - started, peak_memory(scanner.workers)))
+
+
+def _clade_chosen(scan: Scan) -> str:
+    if "+" in scan.clade:
+        return f"Clade: {scan.clade} (auto could not tell, so it used both models; see --clade)"
+    return f"Clade: {scan.clade} (chosen by auto; --clade overrides it)"
+
+
+def _families_found(scan: Scan) -> str:
+    from scanner.report.summary import family_counts
+
+    counts = family_counts(scan).values()
+    return f"Conserved families found: {sum(map(bool, counts))} of {len(counts)}"
+
+
+def _closing_line(scan: Scan, seconds: float, memory: int) -> str:
+    hits = "1 hit" if len(scan.hits) == 1 else f"{len(scan.hits):,} hits"
+    return (
+        f"{hits} scoring at least {scan.cutoffs.min_score:g} in {scan.bases:,} bases; "
+        f"{seconds:.1f} s; peak memory {memory / 1e6:,.0f} MB"
+    )
