@@ -15,7 +15,7 @@ def layout_steps(structures: Iterable[str]) -> NDArray[np.int16]:
     Neighbours in a stem are 15 units apart, and each structure starts at the origin. Steps take
     few distinct values, so they compress far better than positions do.
     """
-    steps = [np.empty((0, 2), np.int16)]
+    steps: list[NDArray[np.int16]] = [np.empty((0, 2), np.int16)]
     for structure in structures:
         _check_brackets(structure)
         points = RNA.naview_xy_coordinates(structure)[: len(structure)]

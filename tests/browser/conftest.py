@@ -5,6 +5,7 @@ import random
 import shutil
 from dataclasses import replace
 
+import pysam
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -120,5 +121,19 @@ def save_scan(tmp_path):
         with open_destination(tmp_path / name, Layout(format_of(name), **layout)) as write:
             write(scan)
         return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def save_genome(tmp_path):
+    """Writes and indexes genome.fa, with random bases under a scan's names and lengths."""
+
+    def save(scan):
+        generator = random.Random(3)
+        with open(tmp_path / "genome.fa", "w") as file:
+            for name, length in scan.lengths.items():
+                print(f">{name}", "".join(generator.choices("ACGT", k=length)), sep="\n", file=file)
+        pysam.faidx(file.name)
 
     return save

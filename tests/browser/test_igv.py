@@ -2,7 +2,6 @@
 
 import io
 import json
-import random
 import shutil
 import subprocess
 import threading
@@ -11,7 +10,6 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
-import pysam
 import pytest
 from PIL import Image
 from RangeHTTPServer import RangeRequestHandler
@@ -58,15 +56,6 @@ def site(tmp_path, igv_script):
         server.shutdown()
 
 
-def write_reference(path, lengths):
-    generator = random.Random(3)
-    records = (
-        f">{name}\n{''.join(generator.choices('ACGT', k=n))}\n" for name, n in lengths.items()
-    )
-    path.write_text("".join(records))
-    pysam.faidx(str(path))
-
-
 def painted_spans(viewport):
     """Where a track is blue, in bases."""
     pixels = np.asarray(Image.open(io.BytesIO(viewport.screenshot())).convert("RGB"), int)
@@ -75,9 +64,11 @@ def painted_spans(viewport):
     return edges.reshape(-1, 2) * VIEW / len(blue)
 
 
-def test_igv_reads_and_draws_every_format(make_scan, save_scan, open_page, site, tmp_path):
+def test_igv_reads_and_draws_every_format(
+    make_scan, save_scan, save_genome, open_page, site, tmp_path
+):
     scan = make_scan(40)
-    write_reference(tmp_path / "genome.fa", scan.lengths)
+    save_genome(scan)
     names = ["hits.gff", "hits.gff.gz", "hits.bed", "hits.bed.gz", "ucsc.bed.gz"]
     tracks = []
     for name in names:
