@@ -3,13 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from scanner.errors import DataError
 from scanner.formats.names import examples
-from scanner.formats.text import read_lines
+from scanner.formats.text import as_text, open_bytes, read_lines
 from scanner.hits import Hit
 
 # GFF types that mean a hairpin. A file is read by the first of these that it has: where there is
@@ -26,10 +26,13 @@ HAIRPIN_TYPES = (
 _ARM_TYPES = ("mirna", "mature_mirna", "mirna-star")
 _WHOLE_SEQUENCE_TYPES = ("region", "chromosome", "scaffold", "contig")
 _TAG = re.compile(r"(?:^|;) *(ID|Name|Derives_from|Parent|rank)=([^;]*)")
+_MOST_DIGITS = 15
 _BED_HEADINGS = ("start", "chromstart", "begin")
 
+_Row = tuple[str, int, int, str, str, float | None, int]  # a Locus, up to its arms
 
-@dataclass(slots=True)
+
+@dataclass(frozen=True, slots=True)
 class Locus:
     """A hairpin's place. Coordinates are 0-based and half-open."""
 
@@ -56,7 +59,8 @@ class Locus:
 @dataclass
 class Annotation:
     loci: list[Locus] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)  # the lines that start with #
+    lengths: dict[str, int] = field(default_factory=dict)  # of the sequences in a GFF's header
+    bases: int | None = None  # scanned, if mirscan wrote the file
 
 
 class FastaGiven(DataError):
@@ -80,7 +84,7 @@ def read_annotation(path: str | Path, any_type: bool = False) -> Annotation:
         if line == "##FASTA":
             break
         if line.startswith("#"):
-            annotation.comments.append(line)
+            _read_directive(line.split(), annotation)
             continue
         if not line:
             continue
@@ -105,6 +109,23 @@ def read_annotation(path: str | Path, any_type: bool = False) -> Annotation:
     return annotation
 
 
+def is_gff_file(path: str | Path) -> bool:
+    """Whether a file starts as GFF3 does. A pipe cannot be read twice, and so never does."""
+    if not Path(path).is_file():
+        return False
+    with open_bytes(path) as content:
+        return as_text(content).read(100).lstrip().startswith("##gff-version")
+
+
+def _read_directive(words: list[str], annotation: Annotation) -> None:
+    if not words[-1].isdecimal() or len(words[-1]) > _MOST_DIGITS:
+        return
+    if words[0] == "##sequence-region" and len(words) == 4:
+        annotation.lengths[unquote(words[1], errors="surrogateescape")] = int(words[3])
+    elif words[0] == "#!bases":
+        annotation.bases = (annotation.bases or 0) + int(words[-1])  # scans may have been joined
+
+
 def _is_heading(fields: list[str]) -> bool:
     if fields[0].split(" ")[0] in ("track", "browser"):
         return len(fields) < 2 or not fields[1].isdecimal()
@@ -116,7 +137,7 @@ def _five_prime(start: int, end: int, strand: str) -> int:
 
 
 def _whole(text: str, what: str) -> int:
-    if not text.isdecimal() or len(text) > 15:
+    if not text.isdecimal() or len(text) > _MOST_DIGITS:
         raise ValueError(f"{what} must be a whole number, not {text[:30]!r}")
     return int(text)
 
@@ -153,19 +174,20 @@ def _bed_locus(fields: list[str]) -> Locus:
         raise ValueError(f"expected GFF3 or BED with tabs between the columns, found {found!r}")
     seqid, start, end, name, score, strand, status, family, arms = (fields + [""] * 6)[:9]
     locus = Locus(seqid, *_span(start, end, 0), _strand(strand), name, _score(score))
-    if status in ("gene", "neutral"):
-        locus.neutral = status == "neutral"
-        locus.own_family = family == "own"
-        positions = [x for x in arms.strip('"').split(",") if x not in (".", "")]
-        locus.arm_starts = frozenset(_whole(x, "an arm's 5' end") for x in positions)
-    return locus
+    if status not in ("gene", "neutral"):
+        return locus
+    positions = (x for x in arms.strip('"').split(",") if x not in (".", ""))
+    starts = frozenset(_whole(x, "an arm's 5' end") for x in positions)
+    return replace(
+        locus, arm_starts=starts, neutral=status == "neutral", own_family=family == "own"
+    )
 
 
 class _GffRows:
     """Collects rows in any order, and then joins the arms to their hairpins."""
 
     def __init__(self) -> None:
-        self.by_type: dict[str, list[tuple[str, Locus]]] = defaultdict(list)  # with their IDs
+        self.by_type: dict[str, list[tuple[str, _Row]]] = defaultdict(list)  # with their IDs
         self.arms: dict[tuple[str, str], set[int]] = defaultdict(set)  # by sequence and hairpin ID
         self.has_hairpins = False
 
@@ -187,8 +209,8 @@ class _GffRows:
         self.has_hairpins |= kind in HAIRPIN_TYPES
         name = unquote(tags.get("Name", identifier))
         rank = int(tags["rank"]) if tags.get("rank", "").isdecimal() else 0
-        locus = Locus(seqid, start, end, _strand(strand), name, _score(fields[5]), rank)
-        self.by_type[kind].append((identifier, locus))
+        row = seqid, start, end, _strand(strand), name, _score(fields[5]), rank
+        self.by_type[kind].append((identifier, row))
 
     def hairpins(self, path: str | Path, any_type: bool) -> list[Locus]:
         kinds = [x for x in HAIRPIN_TYPES if x in self.by_type][:1]
@@ -198,7 +220,8 @@ class _GffRows:
                 f"{path}: no row has a hairpin's type, such as pre_miRNA or "
                 f"miRNA_primary_transcript; its types are {examples(kinds)}"
             )
-        rows = [row for kind in kinds for row in self.by_type[kind]]
-        for identifier, locus in rows:
-            locus.arm_starts = frozenset(self.arms.get((locus.seqid, identifier), ()))
-        return [locus for _, locus in rows]
+        return [
+            Locus(*row, frozenset(self.arms.get((row[0], identifier), ())))
+            for kind in kinds
+            for identifier, row in self.by_type[kind]
+        ]

@@ -12,7 +12,7 @@ from typing import Any
 
 from scanner.errors import DataError
 from scanner.formats.text import read_lines
-from scanner.hits import Cutoffs
+from scanner.hits import Cutoffs, Scan
 
 PROFILE_VERSION = 1
 PROFILE_CLADES = ("animal", "plant", "virus")
@@ -40,6 +40,11 @@ class Profile:
     cutoffs: Cutoffs
 
 
+def profile_of(scan: Scan, cutoffs: Cutoffs) -> Profile:
+    """The profile that applies `cutoffs` to scans like this one."""
+    return Profile(scan.model, scan.clade if scan.clade in PROFILE_CLADES else None, cutoffs)
+
+
 def shipped_profiles() -> list[str]:
     return sorted(path.stem for path in SHIPPED_FOLDER.glob("*.toml"))
 
@@ -65,7 +70,7 @@ def _read_table(path: str | Path) -> dict[str, Any]:
         size += len(line) + 1
         if size > MOST_CHARACTERS:
             raise DataError(f"{path}: too long to be a profile")
-        lines.append(line.rstrip("\n"))
+        lines.append(line)
     try:
         return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
