@@ -76,7 +76,7 @@ def command(
             raise DataError(f"{hits}: every hit is under {SHORTEST_HAIRPIN} nt; give the hairpins")
         # Another tool's header may name only the sequences with hits, and only their used parts.
         lengths = listing.lengths if listing.bases else dict.fromkeys(x.seqid for x in calls)
-        loci = load_known(known, lengths, note=say)
+        loci = load_known(known, lengths, regions=listing.regions, note=say)
         loci += load_ignored(ignore, lengths, say) if ignore else []
         verdicts = judge(best_of_overlapping(calls) if merge else calls, loci)
         if reason := misplaced(verdicts):

@@ -125,7 +125,7 @@ def _scan_and_loci(
 
     if any(map(is_gff_file, inputs)):
         scan = _saved_scan(inputs, scanning["model"], scanning["clade"])
-        return scan, read_loci(scan.lengths, hits=scan.hits)
+        return scan, read_loci(scan.lengths, hits=scan.hits, regions=scan.regions)
 
     from scanner.api import Scanner
     from scanner.formats.genomes import read_genome

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -61,6 +62,7 @@ class Annotation:
     loci: list[Locus] = field(default_factory=list)
     lengths: dict[str, int] = field(default_factory=dict)  # of the sequences in a GFF's header
     bases: int | None = None  # scanned, if mirscan wrote the file
+    regions: list[tuple[str, int, int]] = field(default_factory=list)  # of a --region scan
 
 
 class FastaGiven(DataError):
@@ -88,7 +90,7 @@ def read_annotation(path: str | Path, any_type: bool = False) -> Annotation:
             continue
         if not line:
             continue
-        fields = [x.strip() for x in line.split("\t")] if "\t" in line else line.split(None, 8)
+        fields = _fields(line)
         if is_gff is None:
             if line.startswith(">"):
                 raise FastaGiven(f"{path}: this is FASTA; GFF3 or BED is needed here")
@@ -118,12 +120,26 @@ def is_gff_file(path: str | Path) -> bool:
 
 
 def _read_directive(words: list[str], annotation: Annotation) -> None:
-    if not words[-1].isdecimal() or len(words[-1]) > _MOST_DIGITS:
-        return
-    if words[0] == "##sequence-region" and len(words) == 4:
-        annotation.lengths[unquote(words[1], errors="surrogateescape")] = int(words[3])
-    elif words[0] == "#!bases":
-        annotation.bases = (annotation.bases or 0) + int(words[-1])  # scans may have been joined
+    with suppress(ValueError):  # then it is only a comment
+        match words:
+            case ["##sequence-region", name, _, end]:
+                annotation.lengths[_unescape(name)] = _whole(end, "the end")
+            case ["#!region", name, start, end]:
+                annotation.regions.append((_unescape(name), *_span(start, end, 1)))
+            case ["#!bases", count]:  # scans may have been joined
+                annotation.bases = (annotation.bases or 0) + _whole(count, "the count")
+
+
+def _unescape(text: str) -> str:
+    return unquote(text, errors="surrogateescape")
+
+
+def _fields(line: str) -> list[str]:
+    fields = [x.strip() for x in line.split("\t")] if "\t" in line else line.split(None, 8)
+    # R and spreadsheets quote fields. Quotes around the first alone are part of a name.
+    if '"' in line and any(x.startswith('"') for x in fields[1:]):
+        return [x.strip('"') for x in fields]
+    return fields
 
 
 def _is_heading(fields: list[str]) -> bool:
@@ -176,7 +192,7 @@ def _bed_locus(fields: list[str]) -> Locus:
     locus = Locus(seqid, *_span(start, end, 0), _strand(strand), name, _score(score))
     if status not in ("gene", "neutral"):
         return locus
-    positions = (x for x in arms.strip('"').split(",") if x not in (".", ""))
+    positions = (x for x in arms.split(",") if x not in (".", ""))
     starts = frozenset(_whole(x, "an arm's 5' end") for x in positions)
     return replace(
         locus, arm_starts=starts, neutral=status == "neutral", own_family=family == "own"
@@ -194,12 +210,12 @@ class _GffRows:
     def add(self, fields: list[str]) -> None:
         if len(fields) < 8:
             raise ValueError(f"a GFF row has 9 columns, and this one has {len(fields)}")
-        seqid, kind, strand = unquote(fields[0], errors="surrogateescape"), fields[2], fields[6]
+        seqid, kind, strand = _unescape(fields[0]), fields[2], fields[6]
         start, end = _span(fields[3], fields[4], 1)
         kind = kind.lower()
         if kind not in HAIRPIN_TYPES and kind not in _ARM_TYPES and self.has_hairpins:
             return
-        tags = dict(_TAG.findall(fields[8].strip('"'))) if len(fields) > 8 else {}
+        tags = dict(_TAG.findall(fields[8])) if len(fields) > 8 else {}
         identifier = tags.get("ID", "")
         if kind in _ARM_TYPES:
             # MirGeneDB links its rows by name alone: X_5p and X_3p* belong to X_pre.
@@ -207,7 +223,7 @@ class _GffRows:
             for parent in (tags.get("Derives_from") or tags.get("Parent") or by_name).split(","):
                 self.arms[seqid, parent].add(_five_prime(start, end, strand))
         self.has_hairpins |= kind in HAIRPIN_TYPES
-        name = unquote(tags.get("Name", identifier))
+        name = _unescape(tags.get("Name", identifier))
         rank = int(tags["rank"]) if tags.get("rank", "").isdecimal() else 0
         row = seqid, start, end, _strand(strand), name, _score(fields[5]), rank
         self.by_type[kind].append((identifier, row))

@@ -21,7 +21,7 @@ MOST_CHARACTERS = 100_000  # a profile has a few hundred
 
 # What each key must hold, in words and as a test.
 _KEYS = {
-    "version": (f"{PROFILE_VERSION}", lambda x: type(x) is int),
+    "version": (f"the number {PROFILE_VERSION}", lambda x: type(x) is int),
     "model": ("a model's name in quotes", lambda x: isinstance(x, str) and x != ""),
     "clade": ('"animal", "plant" or "virus"', lambda x: x in PROFILE_CLADES),
     "min_score": ("a number from 0 to 1", lambda x: type(x) in (int, float) and 0 <= x <= 1),
@@ -70,7 +70,7 @@ def _read_table(path: str | Path) -> dict[str, Any]:
         size += len(line) + 1
         if size > MOST_CHARACTERS:
             raise DataError(f"{path}: too long to be a profile")
-        lines.append(line)
+        lines.append(line.replace("\xa0", " "))  # as pasted from a web page
     try:
         return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:

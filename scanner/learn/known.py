@@ -1,6 +1,8 @@
 """A user's known miRNAs, placed on the sequences that were scanned."""
 
 import logging
+import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -28,6 +30,7 @@ ENOUGH_TO_TELL = 10  # genes on one sequence
 Note = Callable[[str], None]
 # Each scanned sequence's length. It is None if only the name is known, and then others may exist.
 Lengths = Mapping[str, int | None]
+Regions = Sequence[tuple[str, int, int]]
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +40,13 @@ def load_known(
     lengths: Lengths,
     genome: "Genome | None" = None,
     hits: Sequence[Hit] | None = None,
+    regions: Regions = (),
     note: Note = log.info,
 ) -> list[Locus]:
     """The genes of a GFF or BED file, or of a FASTA of hairpins, one for each locus.
 
-    Hairpins are sought in `genome`, or else in `hits`. `note` is told what was changed.
+    Hairpins are sought in `genome`, or else in `hits`. Genes outside `regions`, if any were
+    given, are left out. `note` is told what was changed.
     """
     try:
         loci = read_annotation(path).loci
@@ -56,8 +61,12 @@ def load_known(
     neutral = [x for x in loci if x.neutral]
     if short := len(loci) - len(genes) - len(neutral):
         note(f"{path}: left out {short:,} loci under {SHORTEST_HAIRPIN} nt, which are no hairpins")
+    if regions:
+        inside = _within(genes, regions)
+        note(f"{path}: {len(inside):,} of {len(genes):,} genes are in the scanned regions")
+        genes = inside
     if not genes:
-        raise DataError(f"{path} has no hairpin on the scanned sequences")
+        raise DataError(f"{path} has no hairpin in what was scanned")
     merged = _merge(genes)
     if len(merged) < len(genes):
         note(f"{path}: genes that overlap count once, so {len(genes):,} are {len(merged):,} loci")
@@ -127,6 +136,18 @@ def _place(loci: list[Locus], path: str | Path, lengths: Lengths, note: Note) ->
             return placed + elsewhere
         note(f"{path}: left out {len(elsewhere):,} loci on sequences not scanned ({others})")
     return placed
+
+
+def _within(genes: list[Locus], regions: Regions) -> list[Locus]:
+    """The genes whose middle is in a region, and those with no place. Regions never overlap."""
+    ordered = [("", 0, math.inf), *sorted(regions)]
+    inside = []
+    for gene in genes:
+        middle = (gene.start + gene.end) // 2
+        seqid, _, end = ordered[bisect_right(ordered, (gene.seqid, middle, math.inf)) - 1]
+        if seqid == gene.seqid and middle < end:
+            inside.append(gene)
+    return inside
 
 
 def _merge(genes: list[Locus]) -> list[Locus]:
