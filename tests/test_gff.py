@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from made_up_scans import AWKWARD_NAMES, made_up_scan, scans
 
 from scanner.api import DataError, Result
-from scanner.formats import gff
+from scanner.formats import gff_writer
 from scanner.formats.gff import read_scan
 from scanner.hits import Cutoffs
 
@@ -30,7 +30,8 @@ def saved(scan, path, **layout):
 @quick
 @given(scans, st.sampled_from(["position", "rank"]))
 def test_a_scan_reads_back_equal(path, scan, sort):
-    scan = replace(scan, cutoffs=Cutoffs(0.0, -9.5, 40))
+    regions = tuple((name, 0, 100) for name in scan.lengths)
+    scan = replace(scan, cutoffs=Cutoffs(0.0, -9.5, 40), regions=regions)
     again = read_scan(saved(scan, path, sort=sort))
     assert again == scan
     assert list(again.lengths) == list(scan.lengths)
@@ -61,7 +62,7 @@ def test_rows_are_in_position_order_and_arms_point_at_their_hairpins(path):
 
 
 def test_a_short_header_does_not_change_what_filtering_gives(path, monkeypatch):
-    monkeypatch.setattr(gff, "LISTED_SEQUENCES", 5)
+    monkeypatch.setattr(gff_writer, "LISTED_SEQUENCES", 5)
     scan = Result.of(made_up_scan(20, {f"s{n}": 200 + n % 7 for n in range(500)}))
     direct = saved(scan.filter(min_score=0.6), path).read_bytes()
     read = Result.of(read_scan(saved(scan, path)))

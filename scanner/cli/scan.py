@@ -27,7 +27,7 @@ from scanner.scan.settings import WINDOW_LIMITS, Settings
     multiple=True,
     help="Scan only here (1-based, inclusive). Copies still count in the whole input. Repeatable.",
 )
-@click.option("--skip-masked", is_flag=True, help="Leave out soft-masked (lower-case) hairpins.")
+@click.option("--skip-masked", is_flag=True, help="Leave out hairpins that are mostly lower case.")
 @click.option(
     "--window",
     type=click.IntRange(*WINDOW_LIMITS),

@@ -1,24 +1,17 @@
-"""A scan as GFF3, and back. docs/formats.md describes the format."""
+"""Read a scan back from the GFF3 that gff_writer.py wrote."""
 
-import heapq
 import logging
 import math
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from scanner.errors import DataError
-from scanner.formats.fields import hit_fields
-from scanner.formats.text import read_lines
+from scanner.formats.gff_writer import FORMAT_VERSION
+from scanner.formats.text import label, read_lines
 from scanner.hits import Arm, Cutoffs, Evidence, Hit, ReadSupport, Scan
 
-FORMAT_VERSION = 1
-# The header names this many sequences at most, the longest, besides those that hold hits.
-LISTED_SEQUENCES = 10_000
-
-_RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,\udc80-\udcff]")
 _SEQUENCE = re.compile("[ACGTN]+")
 _STRUCTURE = re.compile("[(.)]+")
 _ARMS = re.compile(r"(\d+)-(\d+),(\d+)-(\d+)")
@@ -26,129 +19,70 @@ _ARMS = re.compile(r"(\d+)-(\d+),(\d+)-(\d+)")
 log = logging.getLogger(__name__)
 
 
-def gff_lines(scan: Scan, hits: Sequence[Hit], by_position: bool) -> Iterator[str]:
-    """The header, then the rows of `hits`."""
-    yield from _header(scan)
-    rows = [(hit.seqid, *row) for hit in hits for row in _rows(hit)]
-    if by_position:
-        # Tabix needs rows in order, and the arms of overlapping hairpins interleave.
-        order = {name: number for number, name in enumerate(scan.lengths)}
-        rows.sort(key=lambda row: (order[row[0]], row[1]))
-    yield from (line for _, _, line in rows)
+@dataclass
+class _Header:
+    directives: dict[str, str] = field(default_factory=dict)
+    lengths: dict[str, int] = field(default_factory=dict)
+    regions: list[tuple[str, int, int]] = field(default_factory=list)
+
+    def read(self, line: str) -> None:
+        match line.split():
+            case ["##sequence-region", name, _, end]:
+                self.lengths[unescape(name)] = int(end)
+            case ["#!region", name, start, end]:
+                self.regions.append((unescape(name), int(start) - 1, int(end)))
+            case [key, value] if key.startswith("#!"):
+                if key[2:] in self.directives:
+                    raise ValueError(f"a second {key} line: scans cannot be joined")
+                self.directives[key[2:]] = value
 
 
-@lru_cache(maxsize=1024)
-def _escape_name(name: str) -> str:
-    return quote(name, safe=":^*$@!+?|", errors="surrogateescape").replace("~", "%7E")
-
-
-def _escape_value(value: str) -> str:
-    return _RESERVED.sub(lambda match: _escape_name(match[0]), value)
-
-
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return unquote(text, errors="surrogateescape")
-
-
-def _header(scan: Scan) -> Iterator[str]:
-    cutoffs = scan.cutoffs
-    directives = {
-        "mirscan-format": FORMAT_VERSION,
-        "mirscan-version": _escape_name(scan.version),
-        "model": _escape_name(scan.model),
-        "clade": scan.clade,
-        "bases": scan.bases,
-        "min-score": cutoffs.min_score,
-        "max-mfe": cutoffs.max_mfe,
-        "top": cutoffs.top,
-        "default-min-score": scan.default_min_score,
-        "conserved-families": ",".join(map(_escape_name, scan.conserved_families)) or None,
-        "hits": len(scan.hits),
-    }
-    yield "##gff-version 3\n"
-    yield from (f"#!{key} {value}\n" for key, value in directives.items() if value is not None)
-    # The longest of the listed are the longest of all, so a filtered file lists the same.
-    listed = set(heapq.nlargest(LISTED_SEQUENCES, scan.lengths, key=scan.lengths.__getitem__))
-    listed.update(hit.seqid for hit in scan.hits)
-    for name, length in scan.lengths.items():
-        if length and name in listed:
-            yield f"##sequence-region {_escape_name(name)} 1 {length}\n"
-
-
-def _rows(hit: Hit) -> Iterator[tuple[int, str]]:
-    """The start and the line of the hairpin, then of each arm."""
-    fields = hit_fields(hit)
-    score = fields.pop("score")
-
-    def row(kind: str, span: Hit | Arm, attributes: str) -> tuple[int, str]:
-        place = f"{_escape_name(hit.seqid)}\tmirscan\t{kind}\t{span.start + 1}\t{span.end}"
-        return span.start, f"{place}\t{score}\t{hit.strand}\t.\t{attributes}\n"
-
-    name = _escape_value(hit.id)
-    fields["family"] = _escape_value(fields["family"])
-    attributes = ";".join(f"{key}={value}" for key, value in fields.items() if value)
-    yield row("pre_miRNA", hit, f"ID={name};Name={name};{attributes}")
-    for arm in hit.arms:
-        label = f"{name}-{arm.side}"
-        role = "guide" if arm.side == hit.guide else "star"
-        details = f"arm={arm.side};role={role};sequence={hit.mature(arm)}"
-        yield row("miRNA", arm, f"ID={label};Name={label};Derives_from={name};{details}")
 
 
 def read_scan(path: str | Path) -> Scan:
     """Read a file that mirscan wrote. Only its header and `pre_miRNA` rows matter."""
-    directives: dict[str, str] = {}
-    lengths: dict[str, int] = {}
+    source, header = label(path), _Header()
     hits: dict[str, Hit] = {}
     for number, line in read_lines(path):
         try:
             if line.startswith("#"):
-                _read_directive(line.split(), directives, lengths)
+                header.read(line)
             elif line.strip():
-                _check_format(path, directives)
-                _read_row(line.strip().split("\t"), lengths, hits)
+                _check_format(source, header)
+                _read_row(line.strip().split("\t"), header.lengths, hits)
         except KeyError as error:
-            raise DataError(f"{path}, line {number}: no {error} attribute") from error
+            raise DataError(f"{source}, line {number}: no {error} attribute") from error
         except ValueError as error:
-            raise DataError(f"{path}, line {number}: {error}") from error
-    _check_format(path, directives)
+            raise DataError(f"{source}, line {number}: {error}") from error
+    _check_format(source, header)
     try:
-        scan = _scan(directives, lengths, sorted(hits.values(), key=lambda hit: hit.rank))
-        written = int(directives["hits"])
+        scan = _scan(header, sorted(hits.values(), key=lambda hit: hit.rank))
+        written = int(header.directives["hits"])
     except KeyError as error:
-        raise DataError(f"{path}: the header has no #!{error.args[0]} line") from error
+        raise DataError(f"{source}: the header has no #!{error.args[0]} line") from error
     except ValueError as error:
-        raise DataError(f"{path}: the header is damaged: {error}") from error
+        raise DataError(f"{source}: the header is damaged: {error}") from error
     if written != len(hits):
         log.warning(
-            f"{path} was written with {written:,} hits and now has {len(hits):,}: "
+            f"{source} was written with {written:,} hits and now has {len(hits):,}: "
             "it was edited or cut short"
         )
     return scan
 
 
-def _check_format(path: str | Path, directives: dict[str, str]) -> None:
-    version = directives.get("mirscan-format")
+def _check_format(source: str, header: _Header) -> None:
+    version = header.directives.get("mirscan-format")
     if version is None:
         raise DataError(
-            f"{path} has no #!mirscan-format line: give the GFF3 of a scan, with its header"
+            f"{source} has no #!mirscan-format line: give the GFF3 of a scan, with its header"
         )
     if version != str(FORMAT_VERSION):
         raise DataError(
-            f"{path} is in format {version}, and this mirscan reads format {FORMAT_VERSION}: "
+            f"{source} is in format {version}, and this mirscan reads format {FORMAT_VERSION}: "
             "upgrade, or scan again"
         )
-
-
-def _read_directive(words: list[str], directives: dict[str, str], lengths: dict[str, int]) -> None:
-    if words[0] == "##sequence-region":
-        if len(words) != 4:
-            raise ValueError("##sequence-region needs a name, a start and an end")
-        lengths[_unescape(words[1])] = int(words[3])
-    elif words[0].startswith("#!") and len(words) == 2:
-        if words[0][2:] in directives:
-            raise ValueError(f"a second {words[0]} line: scans cannot be joined")
-        directives[words[0][2:]] = words[1]
 
 
 def _read_row(columns: list[str], lengths: dict[str, int], hits: dict[str, Hit]) -> None:
@@ -184,9 +118,9 @@ def _hit(columns: list[str]) -> Hit:
     if not len(sequence) == len(structure) == end - start:
         raise ValueError("the sequence, the structure and the coordinates differ in length")
     return Hit(
-        id=_unescape(tags["ID"]),
+        id=unescape(tags["ID"]),
         rank=int(tags["rank"]),
-        seqid=_unescape(columns[0]),
+        seqid=unescape(columns[0]),
         start=start,
         end=end,
         strand="+" if strand == "+" else "-",
@@ -195,7 +129,7 @@ def _hit(columns: list[str]) -> Hit:
         sequence=sequence,
         structure=structure,
         copies=_number(tags["copies"]),
-        family=_unescape(tags.get("family", "")) or None,
+        family=unescape(tags.get("family", "")) or None,
         arms=_arms(tags["arms"], start, end, strand),
         guide="5p" if guide == "5p" else "3p",
         evidence=Evidence(
@@ -232,20 +166,22 @@ def _support(tags: dict[str, str]) -> ReadSupport:
     )
 
 
-def _scan(directives: dict[str, str], lengths: dict[str, int], hits: list[Hit]) -> Scan:
+def _scan(header: _Header, hits: list[Hit]) -> Scan:
+    directives = header.directives
     families = directives.get("conserved-families", "").split(",")
     return Scan(
         hits=tuple(hits),
-        version=_unescape(directives["mirscan-version"]),
-        model=_unescape(directives["model"]),
+        version=unescape(directives["mirscan-version"]),
+        model=unescape(directives["model"]),
         clade=directives["clade"],
         bases=int(directives["bases"]),
-        lengths=lengths,
+        lengths=header.lengths,
         cutoffs=Cutoffs(
             min_score=_number(directives["min-score"]) if "min-score" in directives else None,
             max_mfe=_number(directives["max-mfe"]) if "max-mfe" in directives else None,
             top=int(directives["top"]) if "top" in directives else None,
         ),
         default_min_score=_number(directives["default-min-score"]),
-        conserved_families=tuple(_unescape(family) for family in families if family),
+        conserved_families=tuple(unescape(family) for family in families if family),
+        regions=tuple(header.regions),
     )

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from scanner.formats.fields import FIELDS, hit_fields
-from scanner.formats.gff import gff_lines
+from scanner.formats.gff_writer import gff_lines
 from scanner.formats.layouts import Layout
 from scanner.hits import Hit, Scan
 
