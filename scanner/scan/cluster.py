@@ -21,7 +21,9 @@ from scanner.scan.workers import in_order
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 60  # long enough for a killed worker to be restarted
 POLL_SECONDS = 1.0
+HANG_UP_SECONDS = 0.5  # twice this may pass between Ctrl-C and the exit
 
+_LOGGERS = ("distributed", "distributed.client")
 _SAME_INSTALL = "install the same mirscan version on the scheduler and on every worker"
 
 
@@ -33,7 +35,8 @@ class DaskExecutor:
         self._address = address
         self._name = f"mirscan-{uuid.uuid4().hex}"
         self._slots = 0
-        self._counted_at = self._staffed_at = time.monotonic()
+        self._counted_at = time.monotonic()
+        self._empty_since: float | None = None
         with ExitStack() as stack:
             stack.enter_context(_quiet_dask())
             self._client = _connect(address)
@@ -69,7 +72,11 @@ class DaskExecutor:
         versions |= {f"worker {address}": version for address, version in answers.items()}
         for where, version in versions.items():
             _check_version(where, version, scanner.__version__)
-        self._client.register_plugin(_Context(pickle.dumps(context)), name=self._name)
+        plugin = _Context(pickle.dumps(context))
+        try:
+            self._client.register_plugin(plugin, name=self._name)
+        except OSError:  # a worker died while it was being sent
+            self._client.register_plugin(plugin, name=self._name)
 
     def _submit(self, function: Callable[[Any, Any], Any], task: object) -> Future:
         # As bytes, or Dask would search the task for its own collections.
@@ -97,8 +104,10 @@ class DaskExecutor:
         self._slots = sum(self._client.nthreads().values())
         self._counted_at = time.monotonic()
         if self._slots:
-            self._staffed_at = self._counted_at
-        elif self._counted_at - self._staffed_at > NO_WORKER_SECONDS:
+            self._empty_since = None
+        elif self._empty_since is None:
+            self._empty_since = self._counted_at
+        elif self._counted_at - self._empty_since > NO_WORKER_SECONDS:
             raise MirscanError(
                 f"the Dask scheduler at {self._address} has had no workers for "
                 f"{NO_WORKER_SECONDS} s. Start some with `dask worker {self._address}`"
@@ -127,9 +136,8 @@ class DaskExecutor:
         # Neither step may hide the error that ended the scan, or wait long on a dead scheduler.
         with suppress(Exception):
             unregister = self._client.scheduler.unregister_worker_plugin
-            self._client.sync(unregister, name=self._name, callback_timeout=POLL_SECONDS / 2)
-        with suppress(Exception):
-            self._client.close(timeout=POLL_SECONDS / 2)
+            self._client.sync(unregister, name=self._name, callback_timeout=HANG_UP_SECONDS)
+        self._client.hang_up()
 
 
 class _Context(WorkerPlugin):
@@ -157,9 +165,25 @@ def _check_version(where: str, found: str, wanted: str) -> None:
         raise MirscanError(f"on the Dask cluster, {where} has {has}, not {wanted}; {_SAME_INSTALL}")
 
 
-def _connect(address: str) -> Client:
+class _Client(Client):
+    """Dask's own client holds up the exit while its scheduler does not answer."""
+
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except KeyboardInterrupt:
+            self.hang_up()
+            raise
+
+    def hang_up(self) -> None:
+        with suppress(Exception):
+            self.close(timeout=HANG_UP_SECONDS)
+        self.status = "closed"  # or its finaliser would wait again
+
+
+def _connect(address: str) -> _Client:
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise UsageError(
             f"{address!r} is not a scheduler's address, such as tcp://host:8786 ({error})"
@@ -174,12 +198,13 @@ def _connect(address: str) -> Client:
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
     """Dask logs a traceback for each failure that we report in a line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    levels = {log: log.level for log in map(logging.getLogger, _LOGGERS)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", VersionMismatchWarning)
             yield
     finally:
-        logger.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
