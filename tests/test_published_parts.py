@@ -70,7 +70,7 @@ def test_cl_pmi_matches_a_plain_implementation(random):
 
 def test_focal_loss_matches_its_formula_at_extremes():
     logits = np.array([np.log(4), np.log(4), -200, 200], np.float32)
-    expected = [-0.25 * 0.2**2 * np.log(0.8), -0.75 * 0.8**2 * np.log(0.2), 50, 0]
+    expected = [-0.75 * 0.2**2 * np.log(0.8), -0.25 * 0.8**2 * np.log(0.2), 150, 0]
     found = focal_loss(logits, np.array([1, 0, 1, 1], np.float32))
     assert np.asarray(found) == pytest.approx(expected, rel=1e-4)
 
