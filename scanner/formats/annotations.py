@@ -6,9 +6,9 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import unquote
 
 from scanner.errors import DataError
+from scanner.formats.gff import unescape
 from scanner.formats.names import examples
 from scanner.formats.text import as_text, open_bytes, read_lines
 from scanner.hits import Hit
@@ -123,15 +123,11 @@ def _read_directive(words: list[str], annotation: Annotation) -> None:
     with suppress(ValueError):  # then it is only a comment
         match words:
             case ["##sequence-region", name, _, end]:
-                annotation.lengths[_unescape(name)] = _whole(end, "the end")
+                annotation.lengths[unescape(name)] = _whole(end, "the end")
             case ["#!region", name, start, end]:
-                annotation.regions.append((_unescape(name), *_span(start, end, 1)))
+                annotation.regions.append((unescape(name), *_span(start, end, 1)))
             case ["#!bases", count]:  # scans may have been joined
                 annotation.bases = (annotation.bases or 0) + _whole(count, "the count")
-
-
-def _unescape(text: str) -> str:
-    return unquote(text, errors="surrogateescape")
 
 
 def _fields(line: str) -> list[str]:
@@ -210,7 +206,7 @@ class _GffRows:
     def add(self, fields: list[str]) -> None:
         if len(fields) < 8:
             raise ValueError(f"a GFF row has 9 columns, and this one has {len(fields)}")
-        seqid, kind, strand = _unescape(fields[0]), fields[2], fields[6]
+        seqid, kind, strand = unescape(fields[0]), fields[2], fields[6]
         start, end = _span(fields[3], fields[4], 1)
         kind = kind.lower()
         if kind not in HAIRPIN_TYPES and kind not in _ARM_TYPES and self.has_hairpins:
@@ -223,7 +219,7 @@ class _GffRows:
             for parent in (tags.get("Derives_from") or tags.get("Parent") or by_name).split(","):
                 self.arms[seqid, parent].add(_five_prime(start, end, strand))
         self.has_hairpins |= kind in HAIRPIN_TYPES
-        name = _unescape(tags.get("Name", identifier))
+        name = unescape(tags.get("Name", identifier))
         rank = int(tags["rank"]) if tags.get("rank", "").isdecimal() else 0
         row = seqid, start, end, _strand(strand), name, _score(fields[5]), rank
         self.by_type[kind].append((identifier, row))
