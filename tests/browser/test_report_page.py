@@ -32,7 +32,7 @@ def click(page, name):
 
 
 def test_the_summary_counts_hits_and_families(show, make_scan):
-    page = show(make_scan(10, reads=True))
+    page = show(replace(make_scan(10, reads=True), regions=(("chr2", 0, 3000), ("chr10", 0, 3000))))
     expect(page.locator("#summary li")).to_have_text(
         [
             "10 candidates",
@@ -40,7 +40,7 @@ def test_the_summary_counts_hits_and_families(show, make_scan):
             "4 of a known family",
             "6 of no known family",
             "1 supported by reads",
-            "6.0 kb scanned",
+            "6.0 kb scanned in 2 regions",
         ]
     )
     expect(page.locator("#method")).to_contain_text("clade animal · score ≥ 0")
