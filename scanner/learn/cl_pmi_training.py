@@ -24,6 +24,7 @@ PATIENCE = 20  # epochs without a better validation score before training stops
 AVERAGING = 0.99  # decay a step of the running mean of the weights, which is the model kept
 # The range of the first weights. Normalisation cancels their scale, so small ones learn faster.
 INITIAL = 0.03
+JITTER = 4  # nt by which a training hairpin is moved either way: its ends are arbitrary
 OPTIMISER = optax.adam(RATE)
 
 
@@ -62,7 +63,8 @@ def fit(
     for epoch in range(epochs):
         progress("Training CL-PMI", epoch, epochs)
         for rows in np.resize(random.permutation(len(train)), (steps, BATCH)):
-            state = _step(state, letters[rows], labels[rows], random.integers(2**31), loss)
+            batch = jittered(letters[rows], random)
+            state = _step(state, batch, labels[rows], random.integers(2**31), loss)
         model = ClPmi(as_type(state[1], np.float16))
         score = average_precision_score(validation.labels, model.logits(validation.hairpins))
         if score > best_score:
@@ -73,6 +75,12 @@ def fit(
             break
     progress("Training CL-PMI", epochs, epochs)
     return best
+
+
+def jittered(letters: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    shifts = random.integers(2 * JITTER + 1, size=(len(letters), 1, 1))
+    padded = np.pad(letters, ((0, 0), (0, 0), (JITTER, JITTER)))
+    return np.take_along_axis(padded, shifts + np.arange(letters.shape[-1]), axis=-1)
 
 
 def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:

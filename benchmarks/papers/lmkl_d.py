@@ -1,0 +1,55 @@
+"""LMKL-D by its paper's protocol, with LMKL, and with controls that show what limits it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from figures import LMKL_D_METRICS, metrics, print_table, spread
+from sets import Sets, measure_all
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from scanner.learn.lmkl_d_training import COST, machines
+from scanner.learn.tables import Table
+from scanner.models.features import features_of
+
+DRAWS = 3
+
+
+def localised(train: Table, test: np.ndarray, **options: float | None) -> np.ndarray:
+    """The protocol has no validation set, so the last machine is the one tested."""
+    *_, model = machines(train, **options)
+    return model.logits_of(test)
+
+
+def control(estimator: object, train: Table, test: np.ndarray) -> np.ndarray:
+    return make_pipeline(StandardScaler(), estimator).fit(*train).decision_function(test)
+
+
+METHODS: dict[str, Callable[[Table, np.ndarray], np.ndarray]] = {
+    "LMKL-D": localised,
+    "LMKL": partial(localised, deep_steps=None),
+    "LMKL-D, C balanced by class": partial(localised, positive_cost=4 * COST),
+    "Gaussian SVM": partial(control, SVC(C=3, gamma=0.01)),
+    "boosted trees": partial(control, HistGradientBoostingClassifier(random_state=0)),
+}
+
+
+def main(sets: Sets) -> None:
+    measures = sets.cached("lmkl-d-measures", measure_all, sets.lmkl_d.hairpins)
+    table = Table(features_of(measures), sets.lmkl_d.labels)
+    rows = []
+    for name, method in METHODS.items():
+        runs = []
+        for draw in range(DRAWS):
+            train, test = (table.take(rows) for rows in sets.lmkl_d_draw(draw))
+            logits = sets.cached(f"{name}-draw{draw}", method, train, test.features)
+            runs.append(metrics(test.labels, logits))
+        rows.append([name, *(spread(runs, metric, 100) for metric in LMKL_D_METRICS)])
+    print_table(["", *LMKL_D_METRICS], rows)
+
+
+if __name__ == "__main__":
+    main(Sets.from_command_line(__doc__))
