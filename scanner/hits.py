@@ -101,3 +101,4 @@ class Scan:
     cutoffs: Cutoffs  # those applied to `hits`
     default_min_score: float  # the model's, for this clade and this many bases
     conserved_families: tuple[str, ...]  # those that most of the clade's genomes hold
+    regions: tuple[tuple[str, int, int], ...] = ()  # those scanned; none for the whole input

@@ -1,0 +1,74 @@
+"""Find and count given words in long sequences, on both strands at once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scanner.kernels import kernel
+from scanner.sequences import Codes, N
+
+FILTER_BITS = 16  # for each word: lets one in sixteen other words through to the search
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def words_of(codes: Codes, k: int) -> NDArray[np.int64]:
+    """The word at each position, as the lesser of its two strands' numbers; -1 if it has an N."""
+    words = np.empty(max(len(codes) - k + 1, 0), np.int64)
+    forward = backward = run = 0
+    mask = 4**k - 1
+    for position, code in enumerate(codes):
+        base: Any = np.int64(code) & 3
+        forward = (forward << 2 | base) & mask
+        backward = backward >> 2 | (3 - base) << 2 * (k - 1)
+        run = 0 if code == N else run + 1
+        if position >= k - 1:
+            words[np.uint64(position - k + 1)] = min(forward, backward) if run >= k else -1
+    return words
+
+
+class WordSet:
+    """Distinct words. `slots` gives each word that was passed in its place among them."""
+
+    def __init__(self, words: NDArray[np.int64], k: int) -> None:
+        self.k = k
+        # Sorted by hash, a bucket's words lie together, and one look-up finds them.
+        self._hashes, self.slots = np.unique(words.astype(np.uint64) * _MIX, return_inverse=True)
+        self._bits = max(len(self._hashes), 2).bit_length()
+        buckets = (self._hashes >> np.uint64(64 - self._bits)).astype(np.int64)
+        self._starts = np.searchsorted(buckets, np.arange(2**self._bits + 1)).astype(np.int32)
+        places = self._hashes >> np.uint64(64 - self._bits - int(np.log2(FILTER_BITS)))
+        self._filter = np.zeros(2**self._bits, np.uint16)
+        np.bitwise_or.at(self._filter, buckets, (1 << places % FILTER_BITS).astype(np.uint16))
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def find(self, codes: Codes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The position and the slot of every occurrence of a word of the set."""
+        return _find(words_of(codes, self.k), self._bits, self._filter, self._starts, self._hashes)
+
+
+@kernel
+def _find(
+    words: NDArray[np.int64],
+    bits: int,
+    present: NDArray[np.uint16],
+    starts: NDArray[np.int32],
+    hashes: NDArray[np.uint64],
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    positions, slots = np.empty(len(words) + 1, np.int32), np.empty(len(words), np.int32)
+    shift, passed, count = np.uint64(64 - bits), 0, 0
+    for position, word in enumerate(words):  # without a branch, which would often be mispredicted
+        mixed = np.uint64(word) * _MIX
+        positions[np.uint64(passed)] = position
+        place = np.int64(mixed >> (shift - np.uint64(4))) & (FILTER_BITS - 1)
+        passed += (present[mixed >> shift] >> place) & (word >= 0)
+    for position in positions[:passed]:
+        mixed = np.uint64(words[position]) * _MIX
+        for slot in range(starts[mixed >> shift], starts[(mixed >> shift) + np.uint64(1)]):
+            if hashes[slot] == mixed:
+                positions[count], slots[count] = position, slot
+                count += 1
+    return positions[:count], slots[:count]

@@ -1,0 +1,117 @@
+"""A model as one safetensors file. Loading one runs no code from it."""
+
+import hashlib
+import json
+from dataclasses import asdict, fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from scanner.errors import DataError
+from scanner.models.families import Families
+from scanner.models.hairpin_net import halved, nest, network_from, unnest
+from scanner.models.judge import Judge
+from scanner.models.model import CladeModel, Limits, Model
+from scanner.models.protocol import Classifier, Tensors
+from scanner.models.shapes import SHAPES, Shape
+from scanner.models.signatures import Signatures
+from scanner.stems import Scoring
+
+FORMAT_VERSION = 1
+WEIGHTS = Path(__file__).with_name("weights")
+# Each shipped model is named for its architecture. The modules import JAX, so they load late.
+ARCHITECTURES = {
+    "mirscan": ("hairpin_net", "HairpinNet"),
+    "cl-pmi": ("cl_pmi", "ClPmi"),
+    "lmkl-d": ("lmkl_d", "LmklD"),
+    "h-dnn": ("h_dnn", "HDnn"),
+}
+_NAMES = ("names", "conserved")  # the fields of Families that are not arrays
+
+
+def model_path(name_or_path: str | Path) -> Path:
+    if name_or_path in ARCHITECTURES:
+        return WEIGHTS / f"{name_or_path}.safetensors"
+    return Path(name_or_path)
+
+
+def load_model(name_or_path: str | Path) -> Model:
+    """A shipped model by its name, or any by its file."""
+    path = model_path(name_or_path)
+    if not path.is_file():
+        shipped = ", ".join(ARCHITECTURES)
+        raise DataError(f"{name_or_path}: no such model file; the shipped models are {shipped}")
+    try:
+        with safe_open(path, "numpy") as file:
+            header = json.loads((file.metadata() or {})["mirscan"])
+            if header["version"] > FORMAT_VERSION:
+                raise DataError(
+                    f"{path}: this model is in format {header['version']}, and this mirscan reads "
+                    f"up to {FORMAT_VERSION}; upgrade mirscan"
+                )
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if header.pop("sha256") != _digest(header, tensors):
+            raise DataError(f"{path}: this model file is damaged (its checksum is wrong)")
+        animal, plant = (_load_clade(header[x], unnest(x, tensors)) for x in SHAPES)
+        signatures = Signatures(**unnest("signatures", tensors))
+        return Model(**header["about"], animal=animal, plant=plant, signatures=signatures)
+    except OSError as error:
+        raise DataError(f"{path}: {error.strerror or error}") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise DataError(
+            f"{path}: not a mirscan model, or a damaged one; `mirscan train` writes them"
+        ) from error
+
+
+def model_bytes(model: Model) -> bytes:
+    about = {"name": model.name, "training_data": model.training_data, "source": model.source}
+    header: dict[str, Any] = {"version": FORMAT_VERSION, "about": about}
+    tensors = nest("signatures", asdict(model.signatures))
+    for name in SHAPES:
+        header[name], own = _dump_clade(model.of(name))
+        tensors |= nest(name, own)
+    tensors = {name: np.array(value, order="C") for name, value in tensors.items()}
+    header["sha256"] = _digest(header, tensors)
+    return save(tensors, {"mirscan": json.dumps(header)})
+
+
+def _digest(header: dict[str, Any], tensors: Tensors) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for name, value in sorted(tensors.items()):
+        digest.update(f"{name} {value.dtype.name} {value.shape}".encode() + value.tobytes())
+    return digest.hexdigest()
+
+
+def _dump_clade(clade: CladeModel) -> tuple[dict[str, Any], Tensors]:
+    families = {x.name: getattr(clade.families, x.name) for x in fields(Families)}
+    header = {
+        "architecture": clade.classifier.architecture,
+        "shape": asdict(clade.shape),
+        "screen": asdict(clade.screen),
+        "judge": asdict(clade.judge),
+        "limits": asdict(clade.limits),
+    } | {name: families.pop(name) for name in _NAMES}
+    tensors = nest("sieve", halved(clade.sieve)) | nest("gate", halved(clade.gate))
+    tensors |= nest("classifier", clade.classifier.to_tensors()) | nest("families", families)
+    return header, tensors | {"false_calls": clade.false_calls}
+
+
+def _load_clade(header: dict[str, Any], tensors: Tensors) -> CladeModel:
+    module, name = ARCHITECTURES[header["architecture"]]
+    architecture: type[Classifier] = getattr(import_module(f"scanner.models.{module}"), name)
+    names, conserved = (tuple(header[x]) for x in _NAMES)
+    return CladeModel(
+        shape=Shape(**header["shape"] | {"scoring": Scoring(*header["shape"]["scoring"])}),
+        sieve=network_from(unnest("sieve", tensors)),
+        gate=network_from(unnest("gate", tensors)),
+        classifier=architecture.from_tensors(unnest("classifier", tensors)),
+        families=Families(names, conserved, **unnest("families", tensors)),
+        screen=Judge(**header["screen"]),
+        judge=Judge(**header["judge"]),
+        limits=Limits(**header["limits"]),
+        false_calls=tensors["false_calls"],
+    )

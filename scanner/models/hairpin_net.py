@@ -1,0 +1,65 @@
+"""mirscan's own classifier: an ensemble of stem networks on the folded structure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scanner.folding import Hairpin
+from scanner.models.columns import lay_out
+from scanner.models.protocol import Tensors
+from scanner.models.reading import Reading, read_stems
+from scanner.stems import stems_of
+
+
+@dataclass(frozen=True)
+class HairpinNet:
+    architecture: ClassVar[str] = "mirscan"
+
+    ensemble: tuple[Tensors, ...]
+    columns: int
+    flank: int  # nt beyond the stem that it was trained to see
+    offset: float = 0.0  # added to the networks' logit
+    knows_arms: bool = False  # whether its heads for the cuts and the guide were trained
+
+    def logits(self, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:
+        stems, _ = stems_of(hairpins)
+        return self.read(lay_out(stems, self.columns, self.flank).tokens).logits
+
+    def read(self, tokens: NDArray[np.uint8]) -> Reading:
+        reading = read_stems(self.ensemble, tokens)
+        return replace(reading, logits=reading.logits + np.float32(self.offset))
+
+    def to_tensors(self) -> Tensors:
+        layout = [len(self.ensemble), self.columns, self.flank, self.knows_arms]
+        tensors: Tensors = {"layout": np.array(layout), "offset": np.array([self.offset])}
+        for member, weights in enumerate(self.ensemble):
+            tensors |= nest(str(member), halved(weights))
+        return tensors
+
+    @classmethod
+    def from_tensors(cls, tensors: Tensors) -> Self:
+        members, columns, flank, knows_arms = tensors["layout"].tolist()
+        if members < 1:
+            raise ValueError("the ensemble is empty")
+        ensemble = (network_from(unnest(str(member), tensors)) for member in range(members))
+        return cls(tuple(ensemble), columns, flank, tensors["offset"].item(), bool(knows_arms))
+
+
+def nest(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}/{name}": value for name, value in tensors.items()}
+
+
+def unnest(prefix: str, tensors: Tensors) -> Tensors:
+    start = f"{prefix}/"
+    return {k.removeprefix(start): value for k, value in tensors.items() if k.startswith(start)}
+
+
+def halved(weights: Tensors) -> Tensors:
+    return {name: value.astype(np.float16) for name, value in weights.items()}
+
+
+def network_from(tensors: Tensors) -> Tensors:
+    return {name: value.astype(np.float32) for name, value in tensors.items()}
