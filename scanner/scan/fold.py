@@ -1,0 +1,88 @@
+"""The fold and the classifier: the costly stages, for the few candidates that are left."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from scanner.folding import Hairpin, fold
+from scanner.formats.spool import Genome
+from scanner.models.columns import column_count, lay_out
+from scanner.models.hairpin_net import HairpinNet
+from scanner.models.model import CladeModel, Model
+from scanner.models.reading import read_stems
+from scanner.scan.appraisal import Appraisal, appraise
+from scanner.scan.gate import Search
+from scanner.sequences import Codes, decode, reverse_complement
+from scanner.stems import stems_of
+
+FLANK = 40  # nt handed to the classifier on each side
+BATCH = 64  # candidates in a unit of work
+
+Excerpt = tuple[str, str, str]  # a hairpin, and its upstream and downstream flanks
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A classified hairpin."""
+
+    hairpin: Hairpin
+    arms: tuple[int, ...]  # in its sequence: the 5p arm's start and end, then the 3p arm's
+    guide_is_3p: bool
+
+
+@dataclass(frozen=True)
+class Calls:
+    candidates: np.ndarray
+    calls: list[Call]
+
+
+def excerpt(codes: Codes, start: int, end: int) -> Excerpt:
+    upstream = decode(codes[max(start - FLANK, 0) : start]).rpartition("N")[2]
+    return decode(codes[start:end]), upstream, decode(codes[end : end + FLANK]).partition("N")[0]
+
+
+def batches(genome: Genome, x: np.ndarray) -> Iterator[tuple[np.ndarray, list[Excerpt]]]:
+    """Candidates with their sequences. Identical ones have the same logit, and so share a batch."""
+    x = x[np.argsort(x["gate"], kind="stable")]
+    for first in range(0, len(x), BATCH):
+        excerpts = []
+        for start, end, reverse in x[first : first + BATCH][["start", "end", "reverse"]].tolist():
+            codes = genome.codes(start - FLANK, end + FLANK)
+            codes = reverse_complement(codes) if reverse else codes
+            excerpts.append(excerpt(codes, FLANK, len(codes) - FLANK))
+        yield x[first : first + BATCH], excerpts
+
+
+def classify_batch(model: Model, task: tuple[Search, np.ndarray, list[Excerpt]]) -> Calls:
+    """Fold the candidates, drop those that are no hairpins, and classify the rest."""
+    search, x, excerpts = task
+    clade, folded = model.of(search.clade), cache(fold)
+    hairpins = [replace(folded(own), upstream=up, downstream=down) for own, up, down in excerpts]
+    found, passed = read_hairpins(clade, hairpins, search.window)
+    x = x.copy()
+    for measure in ("logit", "family", "anchor", "other", "widespread"):
+        x[measure] = found.candidates[measure]
+    calls = [
+        Call(hairpins[k], tuple(found.arms[k].tolist()), bool(found.guides[k]))
+        for k in np.flatnonzero(passed)
+    ]
+    return Calls(x[passed], calls)
+
+
+def read_hairpins(
+    model: CladeModel, hairpins: Sequence[Hairpin], window: int
+) -> tuple[Appraisal, np.ndarray]:
+    """The appraisal, with arms counted from each hairpin's start, and which pass as hairpins."""
+    stems, spans = stems_of(hairpins)
+    columns = lay_out(stems, column_count(window), model.shape.flank)
+    if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
+        reading = model.classifier.read(columns.tokens)
+    else:  # the gate places the arms for a classifier that was never shown any
+        reading = read_stems([model.gate], columns.tokens)
+        reading = replace(reading, logits=model.classifier.logits(hairpins))
+    found = appraise(model, stems.codes, columns, reading, spans)
+    stable = np.array([x.mfe <= model.shape.max_mfe for x in hairpins], bool)
+    passed = stable & (stems.sizes >= model.shape.min_pairs) & (found.arms[:, 0] >= 0)
+    return replace(found, arms=found.arms - spans[:, :1]), passed

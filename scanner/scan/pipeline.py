@@ -1,0 +1,133 @@
+"""The scan, stage by stage. Each stage spends more on fewer candidates."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scanner import __version__
+from scanner.formats.spool import Genome
+from scanner.hits import Cutoffs, Scan
+from scanner.models.judge import CANDIDATE
+from scanner.models.model import Model
+from scanner.progress import Progress, silent
+from scanner.scan.chunks import Span, chunks, cut, widened
+from scanner.scan.clades import choose_clades
+from scanner.scan.copies import count_copies
+from scanner.scan.executors import Executor
+from scanner.scan.fold import BATCH, Calls, batches, classify_batch
+from scanner.scan.gate import Search, gate_chunk
+from scanner.scan.loci import CLUSTER_REACH
+from scanner.scan.ranking import Scored, default_min_score, rank, score
+from scanner.scan.settings import WINDOW_LIMITS, Settings
+from scanner.scan.shortlist import distinct, promising
+from scanner.scan.tandem import Tandem
+from scanner.scan.windows import CHUNK_STEPS, centres_of, window_chunk
+from scanner.sequences import N
+
+# A hit's score rests on its neighbours, and whether they are folded rests on theirs.
+REGION_MARGIN = 2 * (CLUSTER_REACH + 2 * WINDOW_LIMITS[1])
+
+
+def scan_genome(
+    genome: Genome,
+    model: Model,
+    settings: Settings,
+    executor: Executor,
+    regions: list[Span] | None = None,
+    progress: Progress = silent,
+) -> Scan:
+    """Every call in the genome, or in the regions of its spool, before any cut-off."""
+    stages = Stages(genome, model, settings, executor, regions, progress)
+    bases = genome.bases if regions is None else _bases_in(genome, regions)
+    gated = choose_clades(genome, model, settings.clade, bases, stages.gate)
+    scored: list[Scored] = []
+    for clade, candidates in gated.items():
+        calls = stages.classify(clade, stages.shortlist(clade, candidates))
+        scored += score(model.of(clade), calls, genome)
+    return Scan(
+        hits=rank(scored, genome, regions, settings.skip_masked),
+        version=__version__,
+        model=model.name,
+        clade="+".join(gated),
+        bases=bases,
+        lengths=dict(zip(genome.names, genome.lengths.tolist(), strict=True)),
+        cutoffs=Cutoffs(),
+        default_min_score=default_min_score([model.of(x) for x in gated], bases),
+        conserved_families=model.of(*gated).families.conserved if _one_kingdom(gated) else (),
+        regions=tuple(_named(genome, regions or [])),
+    )
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The stages that read the genome and hand out work."""
+
+    genome: Genome
+    model: Model
+    settings: Settings
+    executor: Executor
+    regions: list[Span] | None = None
+    progress: Progress = silent
+
+    def gate(self, clade: str) -> np.ndarray:
+        """Sweep and gate, or fold every window."""
+        genome, settings, search = self.genome, self.settings, self._search(clade)
+        spans = [(0, genome.size)] if self.regions is None else self.regions
+        spans = widened(spans, 0 if settings.exhaustive else REGION_MARGIN, genome.size)
+        size = CHUNK_STEPS * settings.step if settings.exhaustive else settings.chunk_size
+        pieces = chunks(genome, spans, size, search.window)
+        count = sum(1 for _ in cut(spans, size))
+        if settings.exhaustive:
+            tasks = (
+                (search, x, centres_of(x.start, x.end, genome.offsets, settings.step))
+                for x in pieces
+            )
+            found = self._run("Folding windows", window_chunk, tasks, count)
+        else:
+            found = self._run("Scanning", gate_chunk, ((search, x) for x in pieces), count)
+        return distinct(self.model.of(clade), np.concatenate([np.zeros(0, CANDIDATE), *found]))
+
+    def shortlist(self, clade: str, candidates: np.ndarray) -> np.ndarray:
+        """Count copies, and keep what is worth a fold."""
+        count_copies(self.genome, candidates, self.executor.threads)
+        return promising(self.model.of(clade), candidates, self.genome.offsets)
+
+    def classify(self, clade: str, candidates: np.ndarray) -> list[Calls]:
+        tasks = ((self._search(clade), *batch) for batch in batches(self.genome, candidates))
+        return self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
+
+    def _search(self, clade: str) -> Search:
+        return Search(clade, self.settings.window or self.model.of(clade).shape.window)
+
+    def _run(self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int) -> list:
+        results = []
+        for result in self.executor.map(work, tasks):
+            results.append(result)
+            self.progress(name, len(results), count)
+        return results
+
+
+def warm_up(model: Model) -> None:
+    """Load what every scan needs, while the genome is still being read."""
+    import scanner.models.network  # noqa: F401
+
+    Tandem(np.full(1, N, np.uint8))
+
+
+def _one_kingdom(clades: Iterable[str]) -> bool:
+    return list(clades) in (["animal"], ["plant"])
+
+
+def _bases_in(genome: Genome, regions: list[Span]) -> int:
+    return sum(int(np.sum(genome.codes(*span) != N)) for span in cut(regions, 1 << 20))
+
+
+def _named(genome: Genome, regions: list[Span]) -> Iterator[tuple[str, int, int]]:
+    for start, end in regions:
+        while start < end:
+            record, position = genome.locate(start)
+            length = min(end - start, int(genome.lengths[record]) - position)
+            yield genome.names[record], position, position + length
+            start += length + 1
