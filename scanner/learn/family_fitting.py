@@ -1,0 +1,114 @@
+"""Fit a profile to each family's arms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scanner.learn.genes import TRUST_DUPLEX, Genes
+from scanner.models.families import ARM, SEED, Families
+from scanner.sequences import N
+
+# The chance that a base differs from those of the known members, by position in the arm. An animal
+# guide keeps its seed and bases 13 to 16 best; a plant's pairs with its targets from end to end.
+# The second value is for the other arm.
+DRIFT: dict[str, tuple[np.ndarray | float, ...]] = {
+    "animal": (np.repeat([0.2, 0.01, 0.25, 0.15, 0.3], [1, 7, 4, 4, 6]), 0.35),
+    "plant": (np.repeat([0.15, 0.01, 0.08, 0.3, 0.9], [1, 7, 11, 2, 1]), 0.25),
+}
+FEWEST_TRIPLETS = 10  # an arm with fewer distinct ones is a simple repeat
+# A family is conserved if these all have it: they span the bilaterians, and the flowering plants.
+WITNESSES = {
+    "animal": (
+        ("Mus musculus",),
+        ("Tribolium castaneum", "Limulus polyphemus", "Blattella germanica"),
+        ("Capitella teleta", "Lottia gigantea", "Lingula anatina"),
+    ),
+    "plant": (
+        ("Oryza sativa",),
+        ("Zea mays", "Sorghum bicolor"),
+        ("Populus trichocarpa",),
+        ("Glycine max",),
+        ("Vitis vinifera",),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    family: str
+    species: str
+    arms: tuple[bytes, bytes]  # ARM codes from each 5' end
+    anchors: tuple[int, ...]  # the sides that a profile may be anchored on
+    guide: int
+    trust: float
+    curated: bool
+
+
+def members_of(genes: Genes, clade: str) -> list[Member]:
+    """The genes that are believed enough to name a family."""
+    members = []
+    for k, x in enumerate(genes.precursors):
+        arms = [genes.stems.codes[start : start + ARM] for start in genes.arms[k, ::2]]
+        believed = genes.trust[k] >= (TRUST_DUPLEX if clade == "plant" or x.clade == "virus" else 1)
+        if not believed or any(len(arm) < ARM or N in arm for arm in arms):
+            continue
+        anchors = tuple(
+            side
+            for side, arm in enumerate(arms)
+            if genes.seen[k, side] and genes.guide[k] != 1 - 2 * side and _is_complex(arm.tobytes())
+        )
+        both = (arms[0].tobytes(), arms[1].tobytes())
+        curated = x.confidence == "curated"
+        members.append(
+            Member(x.family, x.species, both, anchors, int(genes.guide[k]), genes.trust[k], curated)
+        )
+    # MirGeneDB's names stand where miRBase has the same gene under another.
+    named = {arm[:16] for x in members if x.curated for arm in x.arms}
+    return [x for x in members if x.curated or not any(arm[:16] in named for arm in x.arms)]
+
+
+def fit_families(members: Sequence[Member], clade: str) -> Families:
+    species: dict[str, set[str]] = defaultdict(set)
+    votes: dict[str, list[int]] = defaultdict(list)
+    groups: dict[tuple[int, int, str], list[Member]] = defaultdict(list)
+    for x in members:
+        species[x.family].add(x.species)
+        votes[x.family] += [x.guide] if x.guide else []
+        for side in x.anchors:
+            seed = int("".join(map(str, x.arms[side][slice(*SEED)])), 4)
+            groups[seed, side, x.family].append(x)
+    names = {name: number for number, name in enumerate(sorted(species))}
+    keys = sorted(groups)
+    share = np.array([sum({x.species: x.trust for x in groups[key]}.values()) for key in keys])
+    bases = [
+        [
+            _frequencies([x.arms[side ^ other] for x in groups[seed, side, name]], drift)
+            for other, drift in enumerate(DRIFT[clade])
+        ]
+        for seed, side, name in keys
+    ]
+    return Families(
+        names=tuple(names),
+        conserved=tuple(x for x in names if all(species[x] & set(y) for y in WITNESSES[clade])),
+        species=np.array([len(species[x]) for x in names], np.int32),
+        guide=np.array([sum(votes[x]) / (len(votes[x]) + 1) for x in names], np.float32),
+        family=np.array([names[name] for _, _, name in keys], np.int32),
+        seed=np.array([seed for seed, _, _ in keys], np.int32),
+        side=np.array([side for _, side, _ in keys], np.int32),
+        prior=np.log(share / share.sum()).astype(np.float32),
+        bases=np.rint(255 * np.array(bases)).astype(np.uint8),
+    )
+
+
+def _frequencies(arms: list[bytes], drift: np.ndarray | float) -> np.ndarray:
+    counts = Counter(arms)
+    weights = np.sqrt(list(counts.values()))  # orthologues are not independent witnesses
+    bases = np.eye(4)[[list(arm) for arm in counts]]
+    drift = np.reshape(drift, (-1, 1))
+    return (1 - drift) * np.average(bases, axis=0, weights=weights) + drift / 4
+
+
+def _is_complex(arm: bytes) -> bool:
+    return len({arm[k : k + 3] for k in range(ARM - 2)}) >= FEWEST_TRIPLETS
