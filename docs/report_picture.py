@@ -1,4 +1,4 @@
-"""Redraw report.png from a scan of the fly example: `python docs/report_picture.py`.
+"""Redraw report.png from a scan of the plant example: `python docs/report_picture.py`.
 
 Needs mirscan with its test extra, and chromium on PATH.
 """
@@ -34,6 +34,8 @@ def screenshot(html: str) -> bytes:
 
 
 if __name__ == "__main__":
-    scan = Scanner(threads=1).scan(DOCS.parent / "example_genomes/fly.fa")
-    picture = Image.open(io.BytesIO(screenshot(render_report(scan, "fly.gff"))))
-    picture.save(DOCS / "report.png", optimize=True)
+    scan = Scanner(threads=1).scan(DOCS.parent / "example_genomes/arabidopsis.fa")
+    picture = Image.open(io.BytesIO(screenshot(render_report(scan, "arabidopsis.gff"))))
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(
+        DOCS / "report.png", optimize=True
+    )

@@ -1,7 +1,7 @@
 // One hit in full: its drawing, arms, evidence and reads.
 
 const TERMS = ["Hairpin", "Family", "Repeats", "Cluster"];
-const FULL_BAR = 12; // log odds
+const FULL_BAR = 15; // log odds
 
 function mature(hit, arm) {
   return html("code", { class: `arm${arm}` }, hit.sequence.slice(...hit.arms[arm]));
