@@ -1,11 +1,15 @@
 """Measure how well tuning holds, and make the shipped profiles.
 
-    python benchmarks/tuning.py DATA SCANS [--profiles scanner/profiles]
+    python benchmarks/tuning.py DATA SCANS [--profiles scanner/profiles] [--page docs/tuning.md]
 
 SCANS holds worm.gff, fly.gff, human.gff and arabidopsis.gff: the benchmark genomes of DATA,
-scanned with the benchmark weights at --min-score 0. The tables are those of docs/tuning.md.
+scanned with the benchmark weights at --min-score 0.
 """
 
+import io
+import re
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -40,7 +44,6 @@ def row(*cells: object) -> None:
 
 
 def heading(*cells: str) -> None:
-    print()
     row(*cells)
     print("|---" * len(cells) + "|")
 
@@ -114,20 +117,31 @@ def profiles(benchmarks: dict[str, Benchmark], folder: Path | None) -> None:
             (folder / f"{name}.toml").write_text(format_profile(profile, comments))
 
 
+def publish(name: str, print_table: Callable[[], None], page: Path | None) -> None:
+    """Print a table, and put it between its two marks on the page."""
+    with redirect_stdout(io.StringIO()) as table:
+        print_table()
+    print(table.getvalue())
+    if page:
+        place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+        page.write_text(place.sub(f"\n{table.getvalue()}\n", page.read_text("utf-8")), "utf-8")
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("scans", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--profiles", "folder", type=click.Path(path_type=Path), help="Write them here.")
-def main(data: Path, scans: Path, folder: Path | None) -> None:
+@click.option("--page", type=click.Path(exists=True, path_type=Path), help="Update its tables.")
+def main(data: Path, scans: Path, folder: Path | None, page: Path | None) -> None:
     benchmarks = {}
     for name in SPECIES:
         scan = read_scan(scans / f"{name}.gff")
         if scan.cutoffs != Cutoffs(min_score=0):
             raise click.ClickException(f"{name}.gff was not made with --min-score 0 alone")
         benchmarks[name] = scan, read_annotation(data / "benchmark" / f"{name}.truth.bed").loci
-    profiles(benchmarks, folder)
-    halves(benchmarks["worm"])
-    without_known(benchmarks)
+    publish("halves", lambda: halves(benchmarks["worm"]), page)
+    publish("without-known", lambda: without_known(benchmarks), page)
+    publish("profiles", lambda: profiles(benchmarks, folder), page)
 
 
 if __name__ == "__main__":

@@ -89,6 +89,8 @@ def command(
         scan, loci = _scan_and_loci(inputs, known, ignore, quiet, scanning)
         verdicts = judge_scan(scan, loci)[1] if known else None
         if verdicts and (reason := misplaced(verdicts)):
+            if not all(gene.seqid for gene in verdicts.genes):
+                reason += ". If the scan covers only some of them, tune on the genome itself"
             raise DataError(f"{known} seems to be of another assembly or species: {reason}")
         tuning = tune_on_known(scan, loci, goal) if known else tune_on_families(scan, goal)
         summary = expectations(scan, goal, tuning)

@@ -54,6 +54,8 @@ class Locus:
 
     def __str__(self) -> str:
         place = f"{self.seqid}:{self.start + 1}-{self.end}"
+        if not self.seqid:  # a known hairpin that could not be placed
+            return self.name
         return f"{self.name} at {place}" if self.name else place
 
 

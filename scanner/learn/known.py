@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 LONGEST_HAIRPIN = 5_000  # nt; the longest in miRBase has 2,354
 LONGEST_TYPICAL = 1_000  # nt; a file whose median locus is longer holds something else
 MOST_HAIRPINS = 200_000  # miRBase has 38,589 for all species
-# A scan at --min-score 0 has a call on half or more of miRBase's loci, and on 1% of random ones.
+# A scan at --min-score 0 calls over half of miRBase's fly loci, and under 1% of random places.
 LEAST_FOUND = 0.1
 ENOUGH_TO_TELL = 10  # genes on one sequence
 
