@@ -1,0 +1,46 @@
+"""The manual's examples run, and its command reference is current."""
+
+import doctest
+import os
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def code_blocks(page, language):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
+
+
+@pytest.fixture
+def clone(tmp_path, fly_fa, monkeypatch):
+    (tmp_path / "example_genomes").symlink_to(fly_fa.parent)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_command_reference_is_current():
+    rendered = runpy.run_path(DOCS / "make_commands.py")["render"]()
+    saved = (DOCS / "commands.md").read_text(encoding="utf-8")
+    assert saved == rendered, "run: python docs/make_commands.py"
+
+
+def test_the_python_examples_run(clone):
+    examples = doctest.DocTestParser().get_doctest(
+        code_blocks("python.md", "pycon"), {}, "python.md", None, 0
+    )
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert attempted and not failed
+
+
+def test_the_guide_runs_from_top_to_bottom(mirscan, clone, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(mirscan.path).parent), prepend=os.pathsep)
+    script = code_blocks("guide.md", "sh")
+    subprocess.run(["sh", "-ec", script], check=True)
+    outputs = re.findall(r"(?:-o|>) (\S+)", script)
+    assert outputs and all((clone / name).stat().st_size for name in outputs)
