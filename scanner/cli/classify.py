@@ -1,0 +1,110 @@
+"""`mirscan classify`: score ready-made hairpins."""
+
+import csv
+import io
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from scanner.cli import options
+from scanner.cli.console import note, progress_bar
+from scanner.scan.settings import CLADES
+
+if TYPE_CHECKING:
+    from scanner.scan.ready import Verdict
+
+COLUMNS = ("id", "score", "family", "clade", "length", "mfe", "sequence", "structure")
+
+log = logging.getLogger(__name__)
+
+
+@click.command("classify")
+@click.argument("files", metavar="HAIRPINS.fa...", nargs=-1, required=True)
+@options.model
+@click.option(
+    "--clade",
+    type=click.Choice(CLADES),
+    default="auto",
+    show_default=True,
+    help="Whose hairpins they are. auto gives each the better of its animal and plant scores.",
+)
+@options.threads
+@options.output("Write here, not to standard output.")
+@options.quiet
+def command(
+    files: tuple[str, ...],
+    model: str | None,
+    clade: str,
+    threads: int | None,
+    output: str,
+    quiet: bool,
+) -> None:
+    """Score ready-made hairpins, and write a row of TSV for each, in order.
+
+    A score is the chance of a miRNA if half of the hairpins are miRNAs, so 0.5 is the threshold.
+    Records may be DNA or RNA, of up to 3,000 nt.
+    """
+    from scanner.formats.fasta import read_records
+    from scanner.formats.outputs import writing
+    from scanner.models.files import load_model, model_path
+    from scanner.scan.executors import open_executor
+    from scanner.scan.ready import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
+
+    model = model or "mirscan"
+    loaded = load_model(model)
+    records = chain.from_iterable(read_records(path, MAX_LENGTH) for path in files)
+    total = called = unfolded = 0
+    with (
+        _opened(output, [*files, str(model_path(model))]) as file,
+        open_executor(loaded, threads) as executor,
+        progress_bar(quiet or file.isatty()) as progress,
+    ):
+        for verdict in classify_records(records, loaded, clade, executor, progress):
+            with writing(output):
+                file.write(_tsv([_row(verdict)] if total else [COLUMNS, _row(verdict)]))
+            total += 1
+            called += verdict.score >= 0.5
+            unfolded += not is_hairpin(verdict.hairpin)
+        with writing(output):
+            file.flush()
+    if unfolded:
+        log.warning(
+            f"{unfolded:,} of {total:,} records form fewer than {FEWEST_PAIRS} base pairs, "
+            "so they are no hairpins and score 0"
+        )
+    if not quiet:
+        note(f"{called:,} of {total:,} hairpins score 0.5 or more")
+
+
+@contextmanager
+def _opened(output: str, inputs: list[str]) -> Iterator[IO[bytes]]:
+    from xopen import xopen
+
+    from scanner.formats.outputs import atomic_output
+
+    if output == "-":
+        yield sys.stdout.buffer
+        return
+    with atomic_output(output, inputs) as temporary, xopen(temporary, "wb", threads=0) as file:
+        yield file
+
+
+def _row(verdict: "Verdict") -> tuple[str, ...]:
+    from scanner.hits import SCORE_DECIMALS
+    from scanner.sequences import to_dna
+
+    name, score, family, clade, x = verdict
+    folding = str(len(x.sequence)), f"{x.mfe:z.2f}", to_dna(x.sequence), x.structure
+    return name, f"{score:.{SCORE_DECIMALS}f}", family, clade, *folding
+
+
+def _tsv(rows: list[tuple[str, ...]]) -> bytes:
+    """Names keep the bytes that they had in the input, whatever the locale."""
+    table = io.StringIO()
+    csv.writer(table, dialect="excel-tab", lineterminator="\n").writerows(rows)
+    return table.getvalue().encode("utf-8", "surrogateescape")
