@@ -13,6 +13,7 @@ from made_up_scans import made_up_scan
 from scanner import __version__
 from scanner.api import Result
 from scanner.cli.main import COMMANDS
+from scanner.cli.scan import families_found
 
 
 def test_help_and_version(mirscan):
@@ -49,6 +50,12 @@ def test_a_usage_error_is_one_line(mirscan, arguments, message):
     result = mirscan(*arguments.split(), code=2)
     assert message in result.stderr
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+
+
+def test_the_summary_counts_each_conserved_family_once():
+    scan = made_up_scan()
+    assert [hit.family for hit in scan.hits].count("let-7") > 1
+    assert families_found(scan) == "Conserved families found: 1 of 3"
 
 
 def test_filter_takes_a_profile_only_for_its_own_model(mirscan, tmp_path):

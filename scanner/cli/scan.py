@@ -88,7 +88,7 @@ def command(
         if scanner.settings.clade == "auto":
             note(_clade_chosen(scan))
         if scan.conserved_families:
-            note(_families_found(scan))
+            note(families_found(scan))
         note(_closing_line(scan, time.monotonic() - started, peak_memory(scanner.workers)))
 
 
@@ -98,7 +98,7 @@ def _clade_chosen(scan: Scan) -> str:
     return f"Clade: {scan.clade} (chosen by auto; --clade overrides it)"
 
 
-def _families_found(scan: Scan) -> str:
+def families_found(scan: Scan) -> str:
     from scanner.report.summary import family_counts
 
     counts = family_counts(scan).values()
