@@ -129,7 +129,7 @@ def classifiers(narrow: Labelled, wide: Labelled, cache: Features, splits: int) 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
-@click.option("--rows", default=4000, show_default=True, help="Animal hairpins with features.")
+@click.option("--rows", default=3500, show_default=True, help="Animal hairpins with features.")
 @click.option("--benchmark-only", is_flag=True, help="Stop after the benchmark weights.")
 def main(data: Path, work: Path, rows: int, benchmark_only: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")

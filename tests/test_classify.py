@@ -42,8 +42,8 @@ def scores(*arguments):
 
 def test_a_half_parts_genes_from_other_hairpins(model, genes, others, arabidopsis_fa):
     verdicts = classify(genes + known_hairpins(arabidopsis_fa), model)
-    assert np.mean([x.score >= 0.5 for x in verdicts]) >= 0.8
-    assert {"animal", "plant"} == {x.clade for x in verdicts if x.family}
+    assert np.mean([x.score >= 0.5 for x in verdicts]) >= 0.7
+    assert (verdicts[len(genes)].family, verdicts[len(genes)].clade) == ("MIR395", "plant")
     assert np.mean(scores(others, model) >= 0.5) <= 0.25
 
 

@@ -54,11 +54,11 @@ def test_each_gene_is_mined_once_and_both_classes_have_flanks(mined, fly_fa):
     assert all(x.upstream or x.downstream for x in mined.data.hairpins)
 
 
-def test_a_recognised_gene_that_is_not_listed_is_no_negative(fly_fa, fly_bed, base):
-    loci = read_annotation(fly_bed).loci
-    data = mine(fly_fa, loci[:5], base).data
-    unlisted = known_hairpins(fly_fa, margin=-10)[6]
-    assert data.labels.sum() == 5 and not any(unlisted in x.sequence for x in data.hairpins)
+def test_a_recognised_gene_that_is_not_listed_is_no_negative(arabidopsis_fa, arabidopsis_bed, base):
+    mined = mine(arabidopsis_fa, read_annotation(arabidopsis_bed).loci[1:], base)
+    data, unlisted = mined.data, known_hairpins(arabidopsis_fa, margin=-20)[0]
+    assert mined.clade == "plant" and data.labels.sum() == 4
+    assert not any(unlisted in x.sequence for x in data.hairpins)
 
 
 def test_an_annotation_of_another_assembly_is_refused(fly_fa, fly_bed, base):

@@ -89,8 +89,8 @@ def command(
     own = base.animal.classifier.architecture
     if init and arch not in (None, own):
         raise UsageError(f"{init} has the architecture {own}, so it cannot be tuned as {arch}")
-    sources = [*genome, *filter(None, (positives, negatives, known)), model_path(init or "mirscan")]
-    with atomic_output(output, sources) as file:
+    sources = [*genome, *filter(None, (positives, negatives, known))]
+    with atomic_output(output, [*sources, str(model_path(init or "mirscan"))]) as file:
         mined = _mine(genome, known, base, clade, seed, threads, quiet) if known else None
         with progress_bar(quiet) as progress:
             data = mined.data if mined else _read(str(positives), str(negatives), threads, progress)

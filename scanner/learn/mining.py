@@ -22,6 +22,7 @@ from scanner.scan.appraisal import recognised
 from scanner.scan.clades import choose_clades
 from scanner.scan.executors import open_executor
 from scanner.scan.fold import FLANK, excerpt
+from scanner.scan.loci import weigh
 from scanner.scan.pipeline import Stages, warm_up
 from scanner.scan.ready import is_hairpin
 from scanner.scan.settings import WINDOW_LIMITS, Settings
@@ -32,6 +33,7 @@ NEGATIVES = 4000  # folded, about
 # A smaller genome sends too few candidates to the last stage, so its screen is loosened.
 AMPLE_BASES, LOOSENING = 200_000_000, 4.0  # log odds
 PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
+LIKELY = 2.0  # log odds; a candidate above this is more often an unlisted gene than a negative
 HARDNESS = 0.5  # a negative is drawn in proportion to its odds to this power
 ORDINARY = 400  # easy negatives
 PIECES, PIECE_LENGTH = 200, 5000  # of the genome that they come from, and their nt
@@ -55,7 +57,7 @@ def mine_genome(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Mined:
-    """The known genes, and the other candidates but for those of a recognised family."""
+    """The known genes, and the other candidates but for those that seem to be genes too."""
     offsets = dict(zip(genome.names, genome.offsets.tolist(), strict=False))
     known = [
         replace(x, seqid="", start=x.start + offsets[x.seqid], end=x.end + offsets[x.seqid])
@@ -71,14 +73,15 @@ def mine_genome(
         gated = choose_clades(genome, model, clade, genome.bases, stages.gate)
         clade = max(gated, key=lambda name: recognised(gated[name]).sum())
         x = stages.shortlist(clade, gated[clade])
-        odds = model.of(clade).screen.terms(x).sum(axis=1)
+        odds = weigh(model.of(clade).screen, x, genome.offsets).sum(axis=1)
         finders = _finders(x, odds, genes)
         if len(finders) < LEAST_FOUND * len(genes):
             raise DataError(
                 f"only {len(finders):,} of {len(genes):,} known genes look like {clade} miRNA "
                 "hairpins in this genome; is the annotation of another assembly or clade?"
             )
-        false = np.flatnonzero(~_touch(x["start"], x["end"], known) & ~recognised(x))
+        likely = [Locus("", a, b) for a, b, _ in _places(x[recognised(x) | (odds > LIKELY)])]
+        false = np.flatnonzero(~_touch(x["start"], x["end"], known + likely))
         drawn, chances = thin(np.exp(HARDNESS * np.minimum(odds[false], 0)), NEGATIVES, rng)
         true_rows = np.array(list(finders.values()), int)
         batches = stages.classify(clade, x[np.union1d(true_rows, false[drawn])])
@@ -100,7 +103,7 @@ def mine_genome(
     unmet = (_as_annotated(genome, x, shape) for k, x in enumerate(genes) if k not in met)
     missed = [x for x in unmet if is_hairpin(x)]
     lengths = [len(x.sequence) for x in hairpins + missed] or [shape.window]
-    easy = ordinary_hairpins(genome, shape, rng.choice(lengths, ORDINARY), rng, known)
+    easy = ordinary_hairpins(genome, shape, rng.choice(lengths, ORDINARY), rng, known + likely)
     extra = Labelled.of(missed, easy[::2])
     data = Labelled([*hairpins, *extra.hairpins], np.concatenate([true, extra.labels]))
     return Mined(clade, data, found, per_mb, easy[1::2])

@@ -51,12 +51,17 @@ def fit_last_stage(sample: Sample, guess: Judge) -> Judge:
     return fit_judge(sample, guess, [x for x in asdict(guess) if x not in ("bias", "classifier")])
 
 
+def trust_in(genes: int) -> float:
+    """How far to move from a first guess towards what this many held-out genes say."""
+    return float(genes / (genes + PRIOR_GENES))
+
+
 def refitted(model: CladeModel, sample: Sample) -> CladeModel:
     """Move the judge towards the sample's, as far as its number of genes warrants."""
     genes, guess = int(sample.true.sum()), model.judge
     if not 0 < genes < len(sample.true):
         return model
-    fitted, trust = fit_last_stage(sample, guess), genes / (genes + PRIOR_GENES)
+    fitted, trust = fit_last_stage(sample, guess), trust_in(genes)
     judge = replace(
         guess,
         bias=guess.bias + trust * (fitted.bias - guess.bias),

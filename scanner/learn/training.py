@@ -13,7 +13,14 @@ from scanner.learn.calibration import Sample
 from scanner.learn.labelled import Labelled, split
 from scanner.learn.mining import Mined
 from scanner.learn.recipe import SOURCE
-from scanner.learn.refitting import bare, cautious_judge, even_offset, refitted, shifted_judge
+from scanner.learn.refitting import (
+    bare,
+    cautious_judge,
+    even_offset,
+    refitted,
+    shifted_judge,
+    trust_in,
+)
 from scanner.models.hairpin_net import HairpinNet, halved, network_from
 from scanner.models.model import CladeModel, Model
 from scanner.models.protocol import Classifier
@@ -114,7 +121,10 @@ class Training:
 
     def _with_ready(self, model: Model, clade: str, held: Labelled) -> Model:
         odds = ready_odds(model.of(clade), held.hairpins)[0]
-        ready = model.of(clade).limits.ready + even_offset(odds, held.labels)
+        # A fine-tuned network has its first scale, which a few genes should hardly move.
+        kept_scale = self.tune and isinstance(model.of(clade).classifier, HairpinNet)
+        share = trust_in(held.labels.sum()) if kept_scale else 1
+        ready = model.of(clade).limits.ready + share * even_offset(odds, held.labels)
         for name in self._changed(clade):
             part = model.of(name)
             model = model.with_clade(name, replace(part, limits=replace(part.limits, ready=ready)))
@@ -164,7 +174,7 @@ def _held_out(mined: Mined, validation: Labelled, model: CladeModel) -> Sample:
     rows = np.flatnonzero(folded & [x in held for x in mined.data.hairpins[:count]])
     whole, part = (np.bincount(true[x], mined.per_mb[x], 2) for x in (folded, rows))
     classes = true[rows].astype(int)
-    x, hairpins = mined.candidates[rows], [mined.data.hairpins[k] for k in rows]
+    x, hairpins = mined.candidates[rows], mined.data.take(rows).hairpins
     if hairpins:
         x["logit"] = model.classifier.logits(hairpins)
     return Sample(x, true[rows], mined.per_mb[rows] * whole[classes] / part[classes])
