@@ -9,13 +9,14 @@ from scipy.special import expit
 
 from scanner.api import Scanner
 from scanner.errors import DataError
+from scanner.folding import fold
 from scanner.formats.annotations import read_annotation
 from scanner.formats.genomes import read_genome
 from scanner.learn.calibration import Sample
 from scanner.learn.evaluation import evaluate_scan
 from scanner.learn.mining import mine_genome, thin
 from scanner.learn.refitting import CAUTIOUS_GAP, cautious_judge, even_offset, refitted
-from scanner.learn.training import TRAINERS, Training
+from scanner.learn.training import TRAINERS, Training, clade_of
 from scanner.models.files import ARCHITECTURES, load_model, model_bytes
 from scanner.models.judge import CANDIDATE
 
@@ -43,6 +44,11 @@ def assert_scans_well(path, fasta, bed):
 
 def test_every_architecture_has_a_trainer():
     assert list(TRAINERS) == list(ARCHITECTURES)
+
+
+def test_the_clade_is_told_from_the_positives(fly_fa, arabidopsis_fa):
+    clades = [clade_of(list(map(fold, known_hairpins(x, 10)))) for x in (fly_fa, arabidopsis_fa)]
+    assert clades == ["animal", "plant"]
 
 
 def test_each_gene_is_mined_once_and_both_classes_have_flanks(mined, fly_fa):

@@ -20,7 +20,7 @@ from scanner.models.shapes import SHAPES, Shape
 from scanner.progress import Progress, silent
 from scanner.scan.appraisal import recognised
 from scanner.scan.clades import choose_clades
-from scanner.scan.executors import open_executor
+from scanner.scan.executors import PARALLEL_BASES, open_executor
 from scanner.scan.fold import FLANK, excerpt
 from scanner.scan.loci import weigh
 from scanner.scan.pipeline import Stages, warm_up
@@ -32,7 +32,6 @@ from scanner.sequences import reverse_complement
 NEGATIVES = 4000  # folded, about
 # A smaller genome sends too few candidates to the last stage, so its screen is loosened.
 AMPLE_BASES, LOOSENING = 200_000_000, 4.0  # log odds
-PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
 LIKELY = 2.0  # log odds; a candidate above this is more often an unlisted gene than a negative
 HARDNESS = 0.5  # a negative is drawn in proportion to its odds to this power
 ORDINARY = 400  # easy negatives

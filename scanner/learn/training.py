@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 from sklearn import metrics
 
+from scanner.folding import Hairpin
 from scanner.learn.calibration import Sample
 from scanner.learn.labelled import Labelled, split
 from scanner.learn.mining import Mined
@@ -21,6 +22,7 @@ from scanner.learn.refitting import (
     shifted_judge,
     trust_in,
 )
+from scanner.models.files import load_model
 from scanner.models.hairpin_net import HairpinNet, halved, network_from
 from scanner.models.model import CladeModel, Model
 from scanner.models.protocol import Classifier
@@ -70,9 +72,7 @@ class Training:
     def on_hairpins(self, data: Labelled, clade: str) -> Trained:
         """With no genome to fit it on, the judge is a cautious one."""
         if clade == "auto":
-            positives = list(compress(data.hairpins, data.labels))
-            some = positives[:: len(positives) // CLADE_SAMPLE + 1]
-            clade = max(SHAPES, key=lambda x: ready_odds(self.base.of(x), some)[0].mean())
+            clade = clade_of(list(compress(data.hairpins, data.labels)))
         model, validation = self._fit(data, clade)
         model = self._with_ready(model, clade, validation)
         odds = ready_odds(model.of(clade), validation.hairpins)[0]
@@ -112,7 +112,10 @@ class Training:
         for name in self._changed(clade):
             part = model.of(name)
             judge = cautious_judge(part.screen, logits, labels)
-            model = model.with_clade(name, replace(part, classifier=classifier, judge=judge))
+            # These odds rest on the gate, as the default model's do and a published one's don't.
+            false_calls = load_model("mirscan").of(name).false_calls
+            part = replace(part, classifier=classifier, judge=judge, false_calls=false_calls)
+            model = model.with_clade(name, part)
         return model, validation
 
     def _changed(self, clade: str) -> list[str]:
@@ -143,6 +146,12 @@ class Training:
         return replace(
             model, name=f"{self.architecture}-{mark:08x}", training_data=about, source=source
         )
+
+
+def clade_of(positives: list[Hairpin]) -> str:
+    """By the default model: the other architectures hardly tell the clades apart."""
+    model, some = load_model("mirscan"), positives[:: len(positives) // CLADE_SAMPLE + 1]
+    return max(SHAPES, key=lambda x: ready_odds(model.of(x), some)[0].mean())
 
 
 def _averaged(start: HairpinNet, tuned: HairpinNet) -> HairpinNet:
