@@ -14,12 +14,11 @@ from scanner.hits import Cutoffs
 from scanner.models.files import load_model
 from scanner.progress import Progress, silent
 from scanner.scan.cutoffs import apply_cutoffs, checked, or_default, overlay
-from scanner.scan.executors import Executor, open_executor
+from scanner.scan.executors import PARALLEL_BASES, UNASKED_BASES, Executor, open_executor
 from scanner.scan.pipeline import scan_genome, warm_up
 from scanner.scan.settings import CLADES, WINDOW_LIMITS, Settings
 
 DEFAULT_MODEL = "mirscan"
-PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +101,7 @@ class Scanner:
 
     def _expect(self, bases: int, executor: Executor) -> None:
         """Start workers if this many bases are worth it."""
-        if bases > PARALLEL_BASES or self.settings.exhaustive:
+        if bases > (PARALLEL_BASES if self.threads else UNASKED_BASES) or self.settings.exhaustive:
             executor.scale_up(warm_up)
             if self.scheduler is None and executor.threads > 1:
                 self.workers = executor.threads

@@ -1,6 +1,7 @@
 """The `mirscan` command: choose a subcommand, and turn failures into a line and an exit code."""
 
 import difflib
+import gc
 import importlib
 import os
 import signal
@@ -105,6 +106,7 @@ def _fail(message: str, exit_code: int) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # frequent collections would add a third to the imports
     show_warnings()
     with Interruptions():
         exit_code = run(sys.argv[1:])

@@ -41,7 +41,7 @@ class Interruptions:
     def __exit__(self, *exception: object) -> None:
         # Whatever is propagating: compiled modules turn an interrupted import into other errors.
         if self.received:
-            sys.exit(128 + self.received)
+            os._exit(128 + self.received)  # without waiting for threads to finish their tasks
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         self.received = self.received or number

@@ -14,11 +14,10 @@ from scanner.formats.spool import Genome
 from scanner.learn.known import LEAST_FOUND
 from scanner.learn.labelled import Labelled
 from scanner.learn.matching import covered_loci
-from scanner.models.judge import CANDIDATE
+from scanner.models.judge import CANDIDATE, recognised
 from scanner.models.model import Model
 from scanner.models.shapes import SHAPES, Shape
 from scanner.progress import Progress, silent
-from scanner.scan.appraisal import recognised
 from scanner.scan.clades import choose_clades
 from scanner.scan.executors import PARALLEL_BASES, open_executor
 from scanner.scan.fold import FLANK, excerpt

@@ -5,8 +5,6 @@ join them. So words are as short as the input's size allows, and chance is taken
 Only the candidates' words are counted: the counts are exact, and their memory is small.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +12,7 @@ from scanner.formats.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
 from scanner.scan.chunks import Span, cut, samples
-from scanner.scan.workers import in_order
+from scanner.scan.executors import map_on_threads
 from scanner.sequences import Codes, N, reverse_complement
 
 SHORTEST_WORD = 14  # nt
@@ -71,10 +69,8 @@ def _count(genome: Genome, wanted: WordSet, threads: int) -> NDArray[np.int64]:
     def occurrences(span: Span) -> NDArray[np.int32]:
         return wanted.find(genome.codes(span[0], span[1] + wanted.k - 1))[1]
 
-    with ThreadPoolExecutor(threads) as pool:
-        futures = (pool.submit(occurrences, span) for span in cut([(0, genome.size)], PIECE))
-        for slots in in_order(futures, lambda: threads, lambda future: future.result()):
-            np.add.at(counts, slots, 1)
+    for slots in map_on_threads(occurrences, cut([(0, genome.size)], PIECE), threads):
+        np.add.at(counts, slots, 1)
     return counts[wanted.slots]
 
 

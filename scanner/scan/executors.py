@@ -2,6 +2,9 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from typing import Any, Protocol, Self, TypeVar
 
 from scanner.errors import UsageError
@@ -12,6 +15,10 @@ Result = TypeVar("Result")
 WarmUp = Callable[[Any], object]
 
 MAX_THREADS = 1024
+PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
+# Each worker spends seconds on its start. Unless the user asks for them, threads, which share
+# all but the folding, do better up to this size.
+UNASKED_BASES = 40_000_000
 
 
 class Executor(Protocol):
@@ -56,8 +63,22 @@ def available_cpus() -> int:
     return min(cpu_count(), MAX_THREADS)
 
 
+def map_on_threads(
+    function: Callable[[Task], Result], tasks: Iterable[Task], threads: int
+) -> Iterator[Result]:
+    """The first task runs on the caller's thread, where Ctrl-C can stop what it compiles."""
+    tasks = iter(tasks)
+    yield from map(function, islice(tasks, None if threads == 1 else 1))
+    pool = ThreadPoolExecutor(threads)
+    try:
+        futures = (pool.submit(function, task) for task in tasks)
+        yield from in_order(futures, lambda: threads, lambda future: future.result())
+    finally:
+        pool.shutdown(wait=False)
+
+
 class LocalExecutor:
-    """Runs tasks in this process until `scale_up`, so that a small job starts no other."""
+    """Runs tasks on threads until `scale_up`, so that a small job starts no other."""
 
     def __init__(self, context: object, threads: int) -> None:
         self.threads = threads
@@ -69,7 +90,7 @@ class LocalExecutor:
     ) -> Iterator[Result]:
         pool = self._pool
         if pool is None:
-            return (function(self._context, task) for task in tasks)
+            return map_on_threads(partial(function, self._context), tasks, self.threads)
         futures = (pool.submit(function, task) for task in tasks)
         return in_order(futures, lambda: self.threads, lambda future: future.result())
 

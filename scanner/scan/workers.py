@@ -5,6 +5,7 @@ A worker is a fresh interpreter with a connection of its own. Forking would hang
 holds the shared queue, and cannot stop a running task.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -157,6 +158,7 @@ def _exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # frequent collections would add a third to the imports
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         _serve(Connection(int(sys.argv[1])))
