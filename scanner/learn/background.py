@@ -19,6 +19,9 @@ K = 18  # nt of a known arm that give it away
 EASY = 50  # one stem in this many is kept whatever its score
 PIECE = 2_000_000  # bases swept at a time
 REPEAT_COPIES = 30  # a known arm with more copies than this is a transposon, and stays
+DRIFT = (0.02, 0.25)  # substitutions per base between the copies of an inverted repeat
+INDELS = 0.08  # insertions, and as many deletions, per substitution
+_CHANGES = (2, 2, 1, 3)  # XOR with 2 is a transition, which half of all substitutions are
 SHUFFLE_WORD, SHUFFLE_SPAN = 5, 120  # nt; a shuffle keeps short words and local composition
 
 
@@ -52,6 +55,25 @@ def shuffled(codes: Codes, rng: np.random.Generator) -> Codes:
     spans = codes[: len(codes) // SHUFFLE_SPAN * SHUFFLE_SPAN]
     order = rng.permutation(SHUFFLE_SPAN // SHUFFLE_WORD)
     return spans.reshape(-1, len(order), SHUFFLE_WORD)[:, order].ravel()
+
+
+def inverted_repeats(codes: Codes, count: int, window: int, rng: np.random.Generator) -> Codes:
+    """Real sequence with inverted copies that have drifted, as those that transposons leave.
+
+    They fold as well as a miRNA, so they teach that a good stem is not enough.
+    """
+    codes = codes[codes != N]
+    parts = [codes[:0]]
+    for start in rng.integers(len(codes) - 3 * window, size=count):
+        piece = codes[start : start + 3 * window]
+        arm, loop = rng.integers(22, window // 2), int(np.exp(rng.uniform(1, np.log(window / 2))))
+        copy = reverse_complement(piece[window // 2 : window // 2 + arm])
+        drift = rng.uniform(*DRIFT)
+        change = np.where(rng.random(arm) < drift, rng.choice(_CHANGES, arm), 0).astype(np.uint8)
+        indels = rng.choice(3, arm, p=[drift * INDELS, 1 - 2 * drift * INDELS, drift * INDELS])
+        end = window // 2 + arm + loop
+        parts += [piece[:end], np.repeat(copy ^ change, indels), piece[end : end + window // 2]]
+    return np.concatenate(parts)
 
 
 def mine(

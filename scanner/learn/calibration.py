@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from scanner.folding import Hairpin
 from scanner.formats.genomes import genome_from_records
 from scanner.formats.spool import Genome
 from scanner.learn.corpus import Background
@@ -34,16 +35,26 @@ SPECIES_FOLDS = 4  # a gene is matched to profiles fitted without its fold of th
 FEWEST_GENES = 5  # held out in a species, for it to be worth a scan
 SPACER = "N" * 700  # between the genes of a species, so that they are no tandem repeat
 SHRINKAGE = 2e-3  # towards the first guess, for the weights on which the samples say little
-BOUNDS = {"bias": (-20, 20), "family_bias": (-20, 20), "excuse": (0, 0.3), "tandem": (0, 40)}
+BOUNDS = {
+    "bias": (-20, 20),
+    "family_bias": (-20, 20),
+    "excuse": (0, 0.3),
+    "tandem": (0, 20),
+    "stability": (0, 20),
+    # The networks have learned the repeat families of the very genomes that the samples come from,
+    # so the samples understate what these are worth in a new genome.
+    "excess": (5, 10),
+    "monotony": (5, 20),
+}
 
 # The weights under which the samples are drawn. The odds ratio of a neighbour is not fitted: a
 # third of animal genes have one within reach, against one in 300 other places, and it is set well
 # below that because false calls cluster too. Plant clusters are rarer.
 FIRST_GUESS = Judge(
-    bias=-3.0, gate=1.0, classifier=1.0, family_bias=-2.0, anchor=0.6, other=0.3, widespread=1.0,
-    excess=4.0, tandem=10.0, excuse=0.1, cluster=0.0,
+    bias=-7.0, gate=1.2, classifier=1.2, family_bias=-2.0, anchor=0.9, other=0.3, widespread=1.0,
+    stability=0.0, excess=5.0, tandem=15.0, monotony=5.0, excuse=0.1, cluster=0.0,
 )  # fmt: skip
-FIRST_LIMIT = -7.0  # log odds by the first guess; looser than any scan will be
+FIRST_LIMIT = -9.0  # log odds by the first guess; looser than any scan will be
 CLUSTER_ODDS = {"animal": 50.0, "plant": 10.0}
 
 
@@ -54,6 +65,7 @@ class Sample:
     candidates: np.ndarray
     true: NDArray[np.bool_]
     per_mb: NDArray[np.float64]
+    hairpins: Sequence[Hairpin] = ()
 
 
 def draw_sample(model: Model, clade: str, genomes: Sequence[Background], genes: Genes) -> Sample:
@@ -61,26 +73,25 @@ def draw_sample(model: Model, clade: str, genomes: Sequence[Background], genes: 
     for x in genomes:
         weight = OWN_CLADE if x.clade == clade else 1.0
         with genome_from_records([(x.name, decode(x.codes))]) as genome:
-            found = _classified(model, clade, genome, x.held_out)
-        starts, ends = np.transpose(x.held_out)
-        false.append(
-            found[np.any((starts <= found["start"][:, None]) & (found["end"][:, None] <= ends), 1)]
-        )
-        weights += [weight] * len(false[-1])
-        megabases += weight * np.sum(ends - starts) / 1e6
+            found, hairpins = _classified(model, clade, genome, x.held_out)
+        inside = np.searchsorted(np.ravel(x.held_out), found["start"], "right") % 2 == 1
+        false.append((found[inside], hairpins[inside]))
+        weights += [weight] * inside.sum()
+        megabases += weight * np.diff(x.held_out).sum() / 1e6
     host = max((x for x in genomes if x.clade == clade), key=lambda x: len(x.codes))
-    true, shares = zip(*_held_out_genes(model, clade, genes, host.codes), strict=True)
-    share = np.concatenate(shares)
+    true = list(_held_out_genes(model, clade, genes, host.codes))
+    share = np.concatenate([x[2] for x in true])
     return Sample(
-        np.concatenate([*false, *true]),
+        np.concatenate([x[0] for x in (*false, *true)]),
         np.arange(len(weights) + len(share)) >= len(weights),
         np.concatenate([np.divide(weights, megabases), GENES_PER_MB * share / share.sum()]),
+        [hairpin for x in (*false, *true) for hairpin in x[1]],
     )
 
 
 def _held_out_genes(
     model: Model, clade: str, genes: Genes, host: Codes
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+) -> Iterator[tuple[np.ndarray, ...]]:
     """Each species' candidates and their weights. Its copies are in its paralogues and the host."""
     by_species = defaultdict(list)
     for k in np.flatnonzero(genes.held_out & (genes.trust >= genes.trust.max() / 3)):
@@ -102,33 +113,40 @@ def _held_out_genes(
         with genome_from_records(
             [("genes", SPACER.join(contexts) + SPACER * 10), ("host", sequence)]
         ) as genome:
-            x = _classified(models[_fold(species)], clade, genome, [(0, starts[-1])])
+            x, hairpins = _classified(models[_fold(species)], clade, genome, [(0, starts[-1])])
         middle = (x["start"] + x["end"]) // 2
         owner = np.searchsorted(starts, middle, "right") - 1
         own = (middle > starts[owner] + FLANK) & (middle < starts[owner + 1] - len(SPACER) - FLANK)
         # Halfway between one vote for each gene, as in a genome, and one for each family.
-        yield x[own], np.sqrt(genes.weight * genes.trust)[np.array(rows)[owner[own]]]
+        yield x[own], hairpins[own], np.sqrt(genes.weight * genes.vote)[np.array(rows)[owner[own]]]
 
 
 def _fold(species: str) -> int:
     return zlib.crc32(species.partition(" ")[0].encode()) % SPECIES_FOLDS
 
 
-def _classified(model: Model, clade: str, genome: Genome, regions: list[Span]) -> np.ndarray:
-    """The best candidate of each locus that reaches the last stage."""
+def _classified(
+    model: Model, clade: str, genome: Genome, regions: list[Span]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best candidate of each locus that reaches the last stage, and its Hairpin."""
     with open_executor(model, threads=1) as executor:
         stages = Stages(genome, model, Settings(), executor, regions)
         batches = stages.classify(clade, stages.shortlist(clade, stages.gate(clade)))
     x = np.concatenate([np.zeros(0, CANDIDATE), *(batch.candidates for batch in batches)])
-    x = x[np.argsort(x["start"], kind="stable")]
+    order = np.argsort(x["start"], kind="stable")
+    hairpins = np.array([call.hairpin for batch in batches for call in batch.calls], object)[order]
+    x = x[order]
     odds = model.of(clade).screen.terms(x).sum(axis=1)
     a, b = overlapping(x)
-    return np.delete(x, b[odds[a] > odds[b]])
+    beaten = b[odds[a] > odds[b]]
+    return np.delete(x, beaten), np.delete(hairpins, beaten)
 
 
 def calibrate(model: CladeModel, clade: str, sample: Sample, folds_per_mb: float) -> CladeModel:
     guess = replace(FIRST_GUESS, cluster=CLUSTER_ODDS[clade])
-    screen = fit_judge(sample, replace(guess, gate=2.0, classifier=0.0), ["classifier"])
+    screen = fit_judge(
+        sample, replace(guess, gate=2.0, classifier=0.0), ["classifier", "stability"]
+    )
     odds = screen.terms(sample.candidates).sum(axis=1)
     order = np.argsort(-odds)
     affordable = odds[order][np.cumsum(sample.per_mb[order]) <= folds_per_mb]

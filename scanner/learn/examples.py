@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scanner.models.columns import BLANK, PAIRED, SYMBOLS, TOKENS, Columns
 from scanner.sequences import N
 
-MUTATION_RATE = 0.3  # of columns, at most; each example draws its own rate
+MUTATION_RATE = 0.45  # of columns, at most; each example draws its own rate
 BARE_SHARE = 0.12  # of examples lose their flanks and some lower stem, as ready hairpins have
 
 

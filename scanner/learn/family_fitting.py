@@ -42,7 +42,7 @@ class Member:
     arms: tuple[bytes, bytes]  # ARM codes from each 5' end
     anchors: tuple[int, ...]  # the sides that a profile may be anchored on
     guide: int
-    trust: float
+    vote: float
     curated: bool
 
 
@@ -62,7 +62,7 @@ def members_of(genes: Genes, clade: str) -> list[Member]:
         both = (arms[0].tobytes(), arms[1].tobytes())
         curated = x.confidence == "curated"
         members.append(
-            Member(x.family, x.species, both, anchors, int(genes.guide[k]), genes.trust[k], curated)
+            Member(x.family, x.species, both, anchors, int(genes.guide[k]), genes.vote[k], curated)
         )
     # MirGeneDB's names stand where miRBase has the same gene under another.
     named = {arm[:16] for x in members if x.curated for arm in x.arms}
@@ -81,7 +81,7 @@ def fit_families(members: Sequence[Member], clade: str) -> Families:
             groups[seed, side, x.family].append(x)
     names = {name: number for number, name in enumerate(sorted(species))}
     keys = sorted(groups)
-    share = np.array([sum({x.species: x.trust for x in groups[key]}.values()) for key in keys])
+    share = np.array([sum({x.species: x.vote for x in groups[key]}.values()) for key in keys])
     bases = [
         [
             _frequencies([x.arms[side ^ other] for x in groups[seed, side, name]], drift)

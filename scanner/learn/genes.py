@@ -1,7 +1,7 @@
 """Known precursors as positives: set in real sequence, and found again by the sweep."""
 
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,14 +12,17 @@ from scipy.cluster.hierarchy import DisjointSet
 from scanner.learn.precursors import Precursor
 from scanner.models.reading import OVERHANG
 from scanner.scan.sweep import sweep
-from scanner.sequences import Codes, N, encode
+from scanner.sequences import Codes, N, encode, reverse_complement
 from scanner.stems import Scoring, Stems
 
 FLANK = 70  # nt on each side; more than any network sees
 DUPLEX_PAIRS = 11  # a stem is the gene's if it pairs this many bases of an arm
+SAME_LOOP = 10  # nt between the apexes of two stems of one hairpin
 KIN_PREFIX = 14  # nt; arms that start alike belong to one group
 HELD_OUT = 7  # one group in this many is kept for calibration
-FAMILY_DAMPING = 0.65  # a group of n members weighs n ** (1 - this)
+# A group of n members weighs n ** (1 - this). Twenty plant families are half of all plant entries.
+FAMILY_DAMPING = {"animal": 0.6, "plant": 0.8}
+SPECIES_DAMPING = 0.7  # and so do n species with the same families
 
 # How far to believe a miRBase entry that is neither high-confidence nor conserved.
 TRUST_DUPLEX = 0.35  # both arms seen, with the overhangs of RNase III
@@ -36,7 +39,8 @@ class Genes:
     seen: NDArray[np.bool_]  # (genes, 2): whether the arm is annotated, or inferred from pairing
     guide: NDArray[np.int8]
     trust: NDArray[np.float64]  # 0 to 1
-    weight: NDArray[np.float64]  # trust, shared within a group of relatives
+    vote: NDArray[np.float64]  # trust, less for a species with many close relatives in the table
+    weight: NDArray[np.float64]  # vote, shared within a group of relatives
     held_out: NDArray[np.bool_]
 
 
@@ -74,14 +78,23 @@ def find_genes(
     only_arm = np.diff(annotated.astype(np.int8))[:, 0]
     guide = np.array([x.guide or only for x, only in zip(kept, only_arm, strict=True)], np.int8)
     trust, groups = _trust(kept, regular), _groups(kept)
-    total: dict[int, float] = defaultdict(float)
-    for group, value in zip(groups, trust, strict=True):
-        total[group] += value
-    weight = trust / np.maximum([total[x] for x in groups], 1) ** FAMILY_DAMPING
+    vote = trust * _distinctness(kept, groups)
+    _, group = np.unique(groups, return_inverse=True)
+    damping = [FAMILY_DAMPING["plant" if x.clade == "plant" else "animal"] for x in kept]
+    weight = vote / np.maximum(np.bincount(group, trust)[group], 1) ** damping
     return Genes(
         kept, stems[np.array(rows, int)], np.array(arms, np.int64).reshape(-1, 4), annotated, guide,
-        trust, weight, np.array(groups) % HELD_OUT == 0,
+        trust, vote, weight, np.array(groups) % HELD_OUT == 0,
     )  # fmt: skip
+
+
+def antisense(genes: Genes, window: int, scoring: Scoring) -> tuple[Stems, NDArray[np.intp]]:
+    """The stems on the other strand that mirror a gene's, and the gene of each."""
+    stems = sweep(reverse_complement(genes.stems.codes), window, scoring)
+    mirrored, apexes = len(stems.codes) - 1 - stems.apex, genes.stems.apex
+    owners = np.searchsorted(apexes, mirrored - SAME_LOOP).clip(max=len(apexes) - 1)
+    near = np.abs(apexes[owners] - mirrored) <= SAME_LOOP
+    return stems[near], owners[near]
 
 
 def _set_in_context(
@@ -128,6 +141,20 @@ def _trust(precursors: Sequence[Precursor], regular: Sequence[bool]) -> NDArray[
         return TRUST_DOUBTFUL
 
     return np.array([trust(*pair) for pair in zip(precursors, regular, strict=True)])
+
+
+def _distinctness(precursors: Sequence[Precursor], groups: Sequence[int]) -> NDArray[np.float64]:
+    """Two thirds of the table is vertebrates, whose repertoires are much alike."""
+    _, species = np.unique([x.species for x in precursors], return_inverse=True)
+    _, group = np.unique(groups, return_inverse=True)
+    has = np.zeros((species.max() + 1, group.max() + 1), np.float32)
+    has[species, group] = 1
+    holders = has.sum(axis=0)
+    has *= (holders > 1) * np.log(len(has) / holders)  # the families of all or of one say nothing
+    has /= np.maximum(np.linalg.norm(has, axis=1, keepdims=True), 1e-6)
+    relatives = ((has @ has.T) ** 2).sum(axis=1).clip(1)[species].astype(float)
+    # No species counts for more than twice the typical one.
+    return (relatives / np.median(relatives)).clip(0.4) ** -SPECIES_DAMPING
 
 
 def _groups(precursors: Sequence[Precursor]) -> list[int]:

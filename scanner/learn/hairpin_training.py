@@ -8,7 +8,7 @@ from scanner.learn.network_training import POSITIVES, Course, new_weights, train
 from scanner.models.columns import column_count, lay_out
 from scanner.models.hairpin_net import HairpinNet
 from scanner.models.network import StemNetwork
-from scanner.models.shapes import SHAPES
+from scanner.models.shapes import NO_FLANK, SHAPES
 from scanner.progress import Progress, silent
 from scanner.stems import stems_of
 
@@ -34,7 +34,9 @@ def fit(
         animal, plant = SHAPES.values()
         columns = column_count(int(np.clip(typical, animal.window, plant.window)))
         # Flanks that only one class has would give the label away.
-        flank = animal.flank if all(x.upstream or x.downstream for x in train.hairpins) else 2
+        flank = (
+            animal.flank if all(x.upstream or x.downstream for x in train.hairpins) else NO_FLANK
+        )
         start = HairpinNet(
             tuple(new_weights(NETWORK, seed + k) for k in range(members)), columns, flank
         )
@@ -51,10 +53,12 @@ def fit(
         for weights in start.ensemble
     )
     logits = HairpinNet(ensemble, start.columns, start.flank).logits(validation.hairpins)
-    return HairpinNet(ensemble, start.columns, start.flank, -_threshold(logits, validation.labels))
+    return HairpinNet(
+        ensemble, start.columns, start.flank, -best_threshold(logits, validation.labels)
+    )
 
 
-def _threshold(logits: np.ndarray, labels: np.ndarray) -> float:
+def best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:
     """The best for F1, with each decision softened so that a small set gives a steady answer."""
     grid = np.linspace(logits.min(), logits.max(), 200)
     called = 0.5 + 0.5 * np.tanh(2 * (logits - grid[:, None]))

@@ -22,8 +22,8 @@ FOCUS = 1.0  # gamma of the focal loss (Lin et al. 2017)
 CUT_WEIGHT, GUIDE_WEIGHT = 0.15, 0.1  # of their losses beside the class's
 EASY_SHARE = 0.2  # of negatives are drawn without regard to their score
 HARDNESS = 0.4  # the rest are drawn in proportion to their probability to this power
-WEIGHT_DECAY = 0.1
-DROPOUT = 0.15  # of the channels, along the whole stem
+WEIGHT_DECAY = 0.2
+DROPOUT = 0.05  # of the channels, along the whole stem
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,23 @@ import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from scanner.folding import Hairpin, fold
-from scanner.learn.background import mine, pieces, shuffled
+from scanner.learn.background import inverted_repeats, mine, pieces, shuffled
 from scanner.learn.calibration import FIRST_GUESS, FIRST_LIMIT, calibrate, draw_sample
 from scanner.learn.corpus import Corpus
 from scanner.learn.examples import Examples
 from scanner.learn.family_fitting import fit_families, members_of
-from scanner.learn.genes import Genes, find_genes
+from scanner.learn.genes import Genes, antisense, find_genes
+from scanner.learn.hairpin_training import best_threshold
+from scanner.learn.labelled import Labelled
 from scanner.learn.network_training import Course, new_weights, train_network
 from scanner.models.columns import Columns, column_count, lay_out
 from scanner.models.hairpin_net import HairpinNet
@@ -29,7 +32,7 @@ from scanner.models.shapes import SHAPES
 from scanner.models.signatures import Signatures, signature
 from scanner.scan.fold import excerpt
 from scanner.scan.gate import hairpin_spans, reach_of
-from scanner.sequences import encode
+from scanner.sequences import decode, encode
 from scanner.stems import Stems, stems_of
 
 T = TypeVar("T")
@@ -37,6 +40,8 @@ log = logging.getLogger(__name__)
 
 SOURCE = "mirscan: dilated convolutions along the stem, with heads for the cuts"
 SIEVE_PASSES = 0.15  # of the training genomes' stems
+ANTISENSE = 0.02  # of the negatives
+READY = 400  # hairpins of each class that set the threshold of `classify`
 SIGNATURE_BASES = 30_000  # of flank, for a species to have a signature
 CONTINUED = 0.5  # of the steps, when training goes on from an earlier model
 
@@ -48,28 +53,31 @@ class Plan:
     member: tuple[StemNetwork, Course]
     members: int
     shuffles: int  # of all the background
+    inverted: int  # made-up inverted repeats
     folded: tuple[int, int]  # positives and negatives
     folds_per_mb: float  # that a scan may spend
 
 
 PLANS = {
     "animal": Plan(
-        sieve=(StemNetwork(32, 3, 4), Course(3000, minings=2)),
-        gate=(StemNetwork(64, 6, 2), Course(1200, minings=2)),
-        member=(StemNetwork(48, 6, 1), Course(800, minings=2)),
-        members=1,
-        shuffles=1,
-        folded=(6000, 6000),
+        sieve=(StemNetwork(32, 4, 4), Course(6000, minings=2)),
+        gate=(StemNetwork(64, 6, 2), Course(5000, minings=3)),
+        member=(StemNetwork(48, 6, 1), Course(3500, minings=2)),
+        members=3,
+        shuffles=2,
+        inverted=25_000,
+        folded=(18_000, 20_000),
         folds_per_mb=18,
     ),
     "plant": Plan(
-        sieve=(StemNetwork(32, 3, 4), Course(1500, minings=2)),
-        gate=(StemNetwork(48, 5, 2), Course(800, minings=2)),
-        member=(StemNetwork(48, 5, 2), Course(600, minings=2)),
-        members=1,
+        sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
+        gate=(StemNetwork(48, 5, 2), Course(1500, minings=2)),
+        member=(StemNetwork(48, 6, 2), Course(1300, minings=2)),
+        members=2,
         shuffles=1,
-        folded=(1500, 1500),
-        folds_per_mb=12,
+        inverted=0,  # a young plant gene is just such a repeat
+        folded=(3500, 3500),
+        folds_per_mb=11,
     ),
 }
 
@@ -130,7 +138,7 @@ class Recipe:
 
     @cached_property
     def decoys(self) -> Stems:
-        """The background's stems that pass the sieve, some that don't, and some of shuffles."""
+        """The background's stems that pass the sieve, some that don't, and made-up ones."""
 
         def find() -> Stems:
             rng, real = np.random.default_rng(2), self.corpus.background
@@ -139,13 +147,20 @@ class Recipe:
                 for round_ in range(PLANS[self.clade].shuffles + 1)
                 for piece in pieces(real)
             )
-            return mine(sequences, SHAPES[self.clade], *self.sieve)
+            shape = SHAPES[self.clade]
+            inverted = inverted_repeats(real, PLANS[self.clade].inverted, shape.window, rng)
+            return mine(chain(sequences, [inverted]), shape, *self.sieve)
 
         return self._saved("decoys", find)
 
     @cached_property
     def negatives(self) -> Examples:
-        return Examples.of(self._columns(self.decoys))
+        """The decoys, then the genes' other strands, which teach the right one."""
+        genes, shape = self.genes, SHAPES[self.clade]
+        stems, owners = antisense(genes, shape.window, shape.scoring)
+        weight = (genes.weight * ~genes.held_out)[owners]
+        weight *= ANTISENSE * len(self.decoys) / weight.sum()
+        return Examples.of(self._columns(self.decoys)) + Examples.of(self._columns(stems), weight)
 
     @cached_property
     def gate(self) -> Tensors:
@@ -162,14 +177,33 @@ class Recipe:
         """Positives drawn by their weight, and negatives by how far they fool the gate."""
 
         def both() -> tuple[Folded, Folded]:
-            logits = run_network(self.gate, self.negatives.tokens, 1)[:, 0].astype(float)
+            tokens = self.negatives.tokens[: len(self.decoys)]
+            logits = run_network(self.gate, tokens, 1)[:, 0].astype(float)
             true, false = PLANS[self.clade].folded
             return (
                 self._fold(self.genes.stems, self.genes.weight * ~self.genes.held_out, true),
-                self._fold(self.decoys, np.exp(np.minimum(logits, 0)), false),
+                self._fold(self.decoys, np.exp(1.5 * np.minimum(logits, 0)), false),
             )
 
         return self._saved("folded", both)
+
+    @cached_property
+    def ready_hairpins(self) -> Labelled:
+        """Held-out genes and ordinary stems without flanks, as `classify` meets them."""
+
+        def draw() -> Labelled:
+            genes, rng = self.genes, np.random.default_rng(5)
+            weight = genes.weight * genes.held_out
+            rows = rng.choice(len(weight), READY, p=weight / weight.sum())
+            own = next(x for x in self.corpus.genomes if x.clade == self.clade)
+            stems = mine([own.codes[slice(*x)] for x in own.held_out[:20]], SHAPES[self.clade])
+            spans = rng.permutation(stems.outer)[:READY]
+            return Labelled.of(
+                [fold(genes.precursors[k].hairpin[: SHAPES["plant"].window]) for k in rows],
+                [fold(decode(stems.codes[i : j + 1])) for i, j in spans],
+            )
+
+        return self._saved("ready", draw)
 
     def member(self, number: int) -> Tensors:
         """It learns from both the sweep's stems and the folded ones: two views of each hairpin."""
@@ -195,17 +229,18 @@ class Recipe:
     def uncalibrated(self) -> CladeModel:
         shape = SHAPES[self.clade]
         ensemble = tuple(self.member(number) for number in range(PLANS[self.clade].members))
+        classifier = HairpinNet(ensemble, column_count(shape.window), shape.flank, knows_arms=True)
+        ready = self.ready_hairpins
+        offset = -best_threshold(classifier.logits(ready.hairpins), ready.labels)
         return CladeModel(
             shape=shape,
             sieve=self.sieve[0],
             gate=self.gate,
-            classifier=HairpinNet(
-                ensemble, column_count(shape.window), shape.flank, knows_arms=True
-            ),
+            classifier=classifier,
             families=fit_families(members_of(self.genes, self.clade), self.clade),
             screen=FIRST_GUESS,
             judge=FIRST_GUESS,
-            limits=Limits(sieve=self.sieve[1], fold=FIRST_LIMIT, cutoff=0.0, ready=0.0),
+            limits=Limits(sieve=self.sieve[1], fold=FIRST_LIMIT, cutoff=0.0, ready=offset),
             false_calls=np.zeros((1, 2), np.float32),
         )
 

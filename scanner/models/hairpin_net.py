@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.folding import Hairpin
-from scanner.models.columns import lay_out
+from scanner.models.columns import BLANK, PAIRED, lay_out
 from scanner.models.protocol import Tensors
 from scanner.models.reading import Reading, read_stems
+from scanner.models.shapes import NO_FLANK
 from scanner.stems import stems_of
 
 
@@ -30,7 +31,14 @@ class HairpinNet:
 
     def read(self, tokens: NDArray[np.uint8]) -> Reading:
         reading = read_stems(self.ensemble, tokens)
-        return replace(reading, logits=reading.logits + np.float32(self.offset))
+        logits = reading.logits
+        if self.knows_arms and self.flank > NO_FLANK:
+            # The motifs in the flanks differ between phyla, and nematodes lack them. So the hairpin
+            # is also read bare, and has half the vote.
+            in_stem = np.maximum.accumulate(tokens[:, ::-1], axis=1)[:, ::-1] >= PAIRED
+            bare = read_stems(self.ensemble, np.where(in_stem, tokens, np.uint8(BLANK)))
+            logits = (logits + bare.logits) / 2
+        return replace(reading, logits=logits + np.float32(self.offset))
 
     def to_tensors(self) -> Tensors:
         layout = [len(self.ensemble), self.columns, self.flank, self.knows_arms]

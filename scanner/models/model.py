@@ -41,7 +41,7 @@ class CladeModel:
     def for_virus(self) -> "CladeModel":
         """With a virus's odds and no penalty for repeats, where many of their genes lie."""
         screen, judge = (
-            replace(x, bias=x.bias + VIRUS_LOG_ODDS, excess=0.0, tandem=0.0)
+            replace(x, bias=x.bias + VIRUS_LOG_ODDS, excess=0.0, tandem=0.0, monotony=0.0)
             for x in (self.screen, self.judge)
         )
         false_calls = self.false_calls + np.array([VIRUS_LOG_ODDS, 0], np.float32)

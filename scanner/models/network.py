@@ -4,6 +4,7 @@ Every column is asked whether a miRNA duplex ends there, and the stem's logit po
 So the network need not know where the sweep or the fold chose to close the loop.
 """
 
+import os
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,9 @@ from flax.traverse_util import unflatten_dict
 
 from scanner.models.columns import BLANK, TOKENS
 from scanner.models.protocol import Tensors
+
+# JAX would claim most of a GPU's memory at once. These networks need little, and may share a card.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 EMBEDDING = 16
 DEPTH_SCALES = (6.0, 16.0, 40.0)  # columns; how far from the loop is told at these three scales

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.models.columns import Columns
-from scanner.models.judge import CANDIDATE
+from scanner.models.judge import CANDIDATE, recognised
 from scanner.models.model import CladeModel
 from scanner.models.reading import Reading, choose_arms
 from scanner.sequences import Codes
 
-WIDESPREAD = 8  # species
-RECOGNISED = 14.0  # nats of match; chance reaches this in about one candidate of a thousand
+WIDESPREAD = 16  # species
 START_BONUS = 8.0  # nats for an arm that starts where its recognised family's does
 GUIDE_BONUS = 6.0  # logits for the arm that a recognised family always uses
 
@@ -35,7 +34,7 @@ def appraise(
     x["family"] = np.where(matches.profile < 0, -1, families.family[matches.profile])
     x["anchor"], x["other"] = matches.odds.T
     x["widespread"] = families.species[x["family"]] >= WIDESPREAD
-    x["copies"] = 1
+    x["copies"] = x["variety"] = 1
     known = recognised(x)
     cuts = reading.cuts.copy()
     for side in range(2):
@@ -43,12 +42,3 @@ def appraise(
         cuts[rows, matches.starts[rows, side], 2 * side] += START_BONUS
     guides = reading.guides + GUIDE_BONUS * known * families.guide[x["family"]]
     return Appraisal(x, choose_arms(cuts, columns.positions, spans), guides > 0)
-
-
-def match_strength(anchor: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return anchor + other / 2
-
-
-def recognised(candidates: np.ndarray) -> NDArray[np.bool_]:
-    """Which match their family well enough to bear its name."""
-    return match_strength(candidates["anchor"], candidates["other"]) >= RECOGNISED

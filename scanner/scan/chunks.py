@@ -25,6 +25,11 @@ class Chunk:
     def margin(self) -> int:
         return (len(self.codes) - (self.end - self.start)) // 2
 
+    @property
+    def origin(self) -> int:
+        """Where `codes` start in the spool."""
+        return self.start - self.margin
+
     def owns(self, positions: np.ndarray) -> NDArray[np.bool_]:
         """Which positions, on either strand, are outside the margins."""
         return (positions >= self.margin) & (positions < len(self.codes) - self.margin)
@@ -34,7 +39,7 @@ class Chunk:
     ) -> tuple[np.ndarray, np.ndarray]:
         if reverse:
             return self.end + self.margin - ends, self.end + self.margin - starts
-        return self.start - self.margin + starts, self.start - self.margin + ends
+        return self.origin + starts, self.origin + ends
 
 
 def cut(spans: Iterable[Span], size: int) -> Iterator[Span]:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from scanner.formats.spool import Genome
+from scanner.models.judge import RECOGNISED, match_strength
 from scanner.models.model import CladeModel, Model
-from scanner.scan.appraisal import RECOGNISED, match_strength
 from scanner.scan.chunks import samples
 
 PIECES, PIECE_LENGTH = 500, 2000  # sampled for the signature, and their nt

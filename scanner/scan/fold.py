@@ -18,7 +18,7 @@ from scanner.sequences import Codes, decode, reverse_complement
 from scanner.stems import stems_of
 
 FLANK = 40  # nt handed to the classifier on each side
-BATCH = 64  # candidates in a unit of work
+BATCH = 32  # candidates in a unit of work
 
 Excerpt = tuple[str, str, str]  # a hairpin, and its upstream and downstream flanks
 
@@ -62,7 +62,7 @@ def classify_batch(model: Model, task: tuple[Search, np.ndarray, list[Excerpt]])
     hairpins = [replace(folded(own), upstream=up, downstream=down) for own, up, down in excerpts]
     found, passed = read_hairpins(clade, hairpins, search.window)
     x = x.copy()
-    for measure in ("logit", "family", "anchor", "other", "widespread"):
+    for measure in ("logit", "family", "anchor", "other", "widespread", "stability"):
         x[measure] = found.candidates[measure]
     calls = [
         Call(hairpins[k], tuple(found.arms[k].tolist()), bool(found.guides[k]))
@@ -83,6 +83,7 @@ def read_hairpins(
         reading = read_stems([model.gate], columns.tokens)
         reading = replace(reading, logits=model.classifier.logits(hairpins))
     found = appraise(model, stems.codes, columns, reading, spans)
+    found.candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
     stable = np.array([x.mfe <= model.shape.max_mfe for x in hairpins], bool)
     passed = stable & (stems.sizes >= model.shape.min_pairs) & (found.arms[:, 0] >= 0)
     return replace(found, arms=found.arms - spans[:, :1]), passed

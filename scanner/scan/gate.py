@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from scanner.kernels import kernel
 from scanner.models.columns import column_count, lay_out
+from scanner.models.judge import RECOGNISED, match_strength
 from scanner.models.model import CladeModel, Model
 from scanner.models.reading import read_stems, run_network
-from scanner.scan.appraisal import RECOGNISED, Appraisal, appraise, match_strength
+from scanner.scan.appraisal import Appraisal, appraise
 from scanner.scan.chunks import Chunk
 from scanner.scan.sweep import sweep
-from scanner.scan.tandem import Tandem
+from scanner.scan.tandem import Tandem, variety
 from scanner.sequences import Codes, N, reverse_complement
 from scanner.stems import Stems
 
@@ -79,9 +80,10 @@ def reach_of(stems: Stems, window: int) -> NDArray[np.int64]:
 
 
 def locate(x: np.ndarray, chunk: Chunk, tandem: Tandem, reverse: bool) -> np.ndarray:
-    """Measure the candidates' tandem repeats, and move them from the chunk to the spool."""
+    """Measure the candidates' simple repeats, and move them from the chunk to the spool."""
     x["tandem"] = tandem.share(x["start"], x["end"], reverse)
     x["start"], x["end"] = chunk.to_spool(x["start"], x["end"], reverse)
+    x["variety"] = variety(chunk.codes, x["start"] - chunk.origin, x["end"] - chunk.origin)
     x["reverse"] = reverse
     return x
 

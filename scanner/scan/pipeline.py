@@ -75,7 +75,9 @@ class Stages:
         """Sweep and gate, or fold every window."""
         genome, settings, search = self.genome, self.settings, self._search(clade)
         spans = [(0, genome.size)] if self.regions is None else self.regions
-        spans = widened(spans, 0 if settings.exhaustive else REGION_MARGIN, genome.size)
+        spans = widened(
+            spans, search.window // 2 if settings.exhaustive else REGION_MARGIN, genome.size
+        )
         size = CHUNK_STEPS * settings.step if settings.exhaustive else settings.chunk_size
         pieces = chunks(genome, spans, size, search.window)
         count = sum(1 for _ in cut(spans, size))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from scanner.formats.spool import Genome
 from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit
+from scanner.models.judge import recognised
 from scanner.models.model import CladeModel
-from scanner.scan.appraisal import recognised
 from scanner.scan.chunks import Span
 from scanner.scan.fold import Call, Calls
 from scanner.scan.loci import overlapping, weigh
@@ -26,6 +26,7 @@ class Scored:
     reverse: bool
     copies: float
     family: str | None
+    widespread: bool
     terms: list[float]
     call: Call
 
@@ -42,11 +43,11 @@ def score(model: CladeModel, batches: Sequence[Calls], genome: Genome) -> Iterat
         model.families.names[k] if k >= 0 else None
         for k in np.where(recognised(x), x["family"], -1)
     ]
-    places = x[["start", "end", "reverse", "copies"]].tolist()
-    for (start, end, reverse, copies), name, own, k in zip(
+    places = x[["start", "end", "reverse", "copies", "widespread"]].tolist()
+    for (start, end, reverse, copies, wide), name, own, k in zip(
         places, names, terms, order, strict=True
     ):
-        yield Scored(start, end, reverse, copies, name, own, calls[k])
+        yield Scored(start, end, reverse, copies, name, wide and bool(name), own, calls[k])
 
 
 def rank(
@@ -68,13 +69,15 @@ def rank(
 
 
 def _beaten(best_first: list[Scored]) -> NDArray[np.bool_]:
-    """Which share a locus with a better one. Two known families may hold its two strands."""
+    """Which share a locus with a better one. Two widespread families may hold its two strands."""
     spans = np.array([(x.start, x.end) for x in best_first], [("start", "i8"), ("end", "i8")])
     order = np.argsort(spans["start"], kind="stable")
     beaten = np.zeros(len(spans), bool)
     for better, worse in order[overlapping(spans[order])].T.tolist():
         a, b = best_first[better], best_first[worse]
-        antisense = a.reverse != b.reverse and a.family and b.family and a.family != b.family
+        antisense = (
+            a.reverse != b.reverse and a.widespread and b.widespread and a.family != b.family
+        )
         beaten[worse] |= better < worse and not antisense
     return beaten
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from scanner.folding import Hairpin, fold
 from scanner.models.hairpin_net import HairpinNet
+from scanner.models.judge import recognised
 from scanner.models.model import CladeModel, Model
 from scanner.models.shapes import SHAPES
 from scanner.progress import Progress, silent
-from scanner.scan.appraisal import recognised
 from scanner.scan.executors import Executor
 from scanner.scan.fold import read_hairpins
 from scanner.scan.ranking import probability

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.models.judge import recognised
 from scanner.models.model import CladeModel
-from scanner.scan.appraisal import recognised
 from scanner.scan.loci import overlapping, weigh
 
 STRAND_MARGIN = 3.0  # log odds; the classifier seldom overturns a greater lead of one strand

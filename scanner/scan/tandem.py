@@ -1,4 +1,4 @@
-"""Tandem repeats, of any period up to a few hundred bases, with no library."""
+"""Simple repeats: tandem arrays of any period up to a few hundred bases, and monotony."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,3 +45,17 @@ def _recurrences(codes: Codes) -> NDArray[np.int32]:
         running += value
         total[k] = running
     return total
+
+
+@kernel
+def variety(codes: Codes, starts: np.ndarray, ends: np.ndarray) -> NDArray[np.float64]:
+    """The distinct 4-mers in each span, over the number that random sequence would have."""
+    shares, seen = np.empty(len(starts)), np.empty(256, np.bool_)
+    for row in range(len(starts)):
+        seen[:] = False
+        for k in range(starts[row], ends[row] - 3):
+            seen[(codes[k] << 6 | codes[k + 1] << 4 | codes[k + 2] << 2 | codes[k + 3]) & 255] = (
+                True
+            )
+        shares[row] = seen.sum() / (256 * (1 - (255 / 256) ** (ends[row] - starts[row] - 3)))
+    return shares

@@ -19,7 +19,7 @@ def window_chunk(model: Model, task: tuple[Search, Chunk, np.ndarray]) -> np.nda
     search, chunk, centres = task
     clade = model.of(search.clade)
     tandem = Tandem(chunk.codes)
-    forward = centres - chunk.start + chunk.margin
+    forward = centres - chunk.origin
     found = []
     for reverse, codes in enumerate((chunk.codes, reverse_complement(chunk.codes))):
         middles = len(codes) - 1 - forward if reverse else forward
