@@ -6,42 +6,34 @@ Inputs are made from DATA/benchmark/worm.fa.gz, one at a time, and take 1 GB of 
 Memory is the peak of the resident sizes summed over mirscan's processes.
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 import numpy as np
-import psutil
 import pysam
+from pages import header, row
+from runs import MIRSCAN, Cost, measure
 
 from scanner.formats.genomes import read_genome
 from scanner.formats.gff import read_scan
 from scanner.sequences import Codes, N, encode, reverse_complement
 
-MIRSCAN = Path(sys.executable).with_name("mirscan")
 MB = 1_000_000
 MUTATION_RATE = 0.15  # two copies of a stretch then share 0.3% of their 18-mers
 SATELLITE_DIVERGENCE = 0.02  # between the units of an array, as in human centromeres
 SCAFFOLD_LENGTH = 1_000
 TABIX_LIMIT = 2**29  # bases; beyond it an index must be CSI
-POLL_SECONDS = 0.1
 
 Records = Iterable[Iterable[Codes]]
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Cost):
     bases: int
-    seconds: float
-    cpu_seconds: float
-    memory: int
     hits: int
 
 
@@ -67,22 +59,9 @@ class Bench:
         """Write the records, scan them, and print a row."""
         bases = self._write(records)
         command = [MIRSCAN, self.genome, "-o", self.output, "--quiet", *options]
-        cpu_before, started, memory = _children_cpu(), time.monotonic(), 0
-        process = psutil.Popen([*command, "--threads", str(self.threads)])
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                memory = max(memory, sum(member.memory_info().rss for member in family))
-            time.sleep(POLL_SECONDS)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        seconds, cpu_seconds = time.monotonic() - started, _children_cpu() - cpu_before
-        run = Run(bases, seconds, cpu_seconds, memory, len(read_scan(self.output).hits))
-        print(
-            f"| {title} | {bases / MB:,.1f} | {seconds:.1f} | {cpu_seconds:.1f} "
-            f"| {memory / 1e9:.2f} | {run.hits:,} |",
-            flush=True,
-        )
+        cost = measure(*command, "--threads", self.threads)
+        run = Run(**vars(cost), bases=bases, hits=len(read_scan(self.output).hits))
+        row(title, f"{bases / MB:,.0f}", run.seconds, run.cpu_seconds, run.memory / 1e9, run.hits)
         return run
 
     def _write(self, records: Records) -> int:
@@ -95,11 +74,6 @@ class Bench:
                     file.write(block.tobytes().translate(letters) + b"\n")
                     bases += len(block)
         return bases
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def check(what: str, value: float, limit: float) -> str:
@@ -141,7 +115,7 @@ def chromosome(bench: Bench, real: Codes, scale: float) -> Iterator[str]:
     expected = sum(hit.end > start for hit in read_scan(bench.output).hits)
     (index,) = bench.output.parent.glob(f"{bench.output.name}.*")
     with pysam.TabixFile(str(bench.output), index=str(index)) as indexed:
-        found = sum("\tpre_miRNA\t" in row for row in indexed.fetch("seq1", start, run.bases))
+        found = sum("\tpre_miRNA\t" in line for line in indexed.fetch("seq1", start, run.bases))
     verdict = "met" if found == expected > 0 else "MISSED"
     yield f"Its {index.suffix} index finds {found:,} of {expected:,} hits past {start:,}: {verdict}"
 
@@ -177,7 +151,7 @@ def main(data: Path, scale: float, threads: int, scratch: str | None, only: list
     with read_genome([data / "benchmark" / "worm.fa.gz"]) as genome:
         real = genome.codes(0, genome.size)
     real = real[real != N]
-    print("| input | Mb | seconds | CPU seconds | memory, GB | hits |\n" + "|---" * 6 + "|")
+    header("input", "Mb", "seconds", "CPU seconds", "memory, GB", "hits")
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         bench = Bench(Path(folder), threads)
         bench.run("warm-up, which compiles the kernels", [[real[: MB // 10]]])

@@ -6,16 +6,13 @@ SCANS holds worm.gff, fly.gff, human.gff and arabidopsis.gff: the benchmark geno
 scanned with the benchmark weights at --min-score 0.
 """
 
-import io
-import re
-from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from statistics import median
 
 import click
+from pages import page_option, publish
 
 from scanner.formats.annotations import Locus, read_annotation
 from scanner.formats.gff import read_scan
@@ -117,21 +114,11 @@ def profiles(benchmarks: dict[str, Benchmark], folder: Path | None) -> None:
             (folder / f"{name}.toml").write_text(format_profile(profile, comments))
 
 
-def publish(name: str, print_table: Callable[[], None], page: Path | None) -> None:
-    """Print a table, and put it between its two marks on the page."""
-    with redirect_stdout(io.StringIO()) as table:
-        print_table()
-    print(table.getvalue())
-    if page:
-        place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(place.sub(f"\n{table.getvalue()}\n", page.read_text("utf-8")), "utf-8")
-
-
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("scans", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--profiles", "folder", type=click.Path(path_type=Path), help="Write them here.")
-@click.option("--page", type=click.Path(exists=True, path_type=Path), help="Update its tables.")
+@page_option
 def main(data: Path, scans: Path, folder: Path | None, page: Path | None) -> None:
     benchmarks = {}
     for name in SPECIES:

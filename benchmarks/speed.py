@@ -1,0 +1,227 @@
+"""Time mirscan beside its peers, stage by stage, and through each of its interfaces.
+
+    python benchmarks/speed.py DATA [--only rnalfold] [--mirmachine FOLDER] [--page FILE]
+
+Run it on an idle machine. FOLDER is MirMachine's installed package, whose models are searched with
+Infernal's cmsearch, as its own workflow does.
+"""
+
+import cProfile
+import os
+import pstats
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import click
+import numpy as np
+import RNA
+from Bio import Phylo
+from pages import header, page_option, publish, row
+from runs import MIRSCAN, measure
+
+from scanner.api import Scanner
+from scanner.cli.process import one_thread_per_process
+from scanner.folding import fold
+from scanner.formats.genomes import read_genome
+from scanner.learn.precursors import read_precursors
+from scanner.models.columns import column_count
+from scanner.models.reading import run_network
+from scanner.scan.chunks import samples
+from scanner.scan.sweep import sweep
+from scanner.sequences import N, decode, reverse_complement
+
+GENOMES = ("worm", "human", "arabidopsis")
+SPAN = 150  # nt, of RNALfold
+PIECES, PIECE_LENGTH = 6, 5_000  # RNALfold's sample of each genome
+PEER_BASES = 2_000_000  # MirMachine's sample
+STAGES = {  # and the functions that hold their time
+    "read (serial)": ["read_genome"],
+    "sweep": ["sweep"],
+    "sieve": ["sift"],
+    "gate": ["propose"],
+    "tandem repeats": ["_recurrences"],
+    "copies (on threads)": ["count_copies"],
+    "fold": ["fold"],
+    "classify": ["read_hairpins"],
+    "shortlist and rank (serial)": ["distinct", "promising", "score", "rank"],
+}
+
+
+def genome_of(data: Path, name: str) -> Path:
+    return data / "benchmark" / f"{name}.fa.gz"
+
+
+def rnalfold(data: Path) -> None:
+    header("genome", "RNALfold, CPU s/Mb", "mirscan, CPU s/Mb", "ratio", "wall s", "memory, GB")
+    settings = RNA.md(window_size=SPAN, max_bp_span=SPAN)
+    for name in GENOMES:
+        with read_genome([genome_of(data, name)]) as genome:
+            pieces = [x[:-1] for x in samples(genome, PIECES, PIECE_LENGTH) if N not in x[:-1]]
+        started = time.process_time()
+        for strand in (*pieces, *map(reverse_complement, pieces)):
+            RNA.fold_compound(decode(strand), settings, RNA.OPTION_WINDOW).mfe_window_cb(_ignore)
+        theirs = (time.process_time() - started) / sum(map(len, pieces)) * 1e6
+        cost = measure(MIRSCAN, genome_of(data, name), "--quiet")
+        ours = cost.cpu_seconds / genome.bases * 1e6
+        ratio, seconds = f"{theirs / ours:,.0f}", f"{cost.seconds:.1f}"
+        row(name, round(theirs), f"{ours:.3f}", ratio, seconds, cost.memory / 1e9)
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def workers(data: Path) -> None:
+    header("input", "one worker, s", "two workers, s", "gain")
+    for names in (["worm"], ["worm", "human", "fly"]):
+        paths = [genome_of(data, name) for name in names]
+        one, two = (measure(MIRSCAN, *paths, "--quiet", "--threads", n).seconds for n in (1, 2))
+        row(", ".join(names), f"{one:.1f}", f"{two:.1f}", one / two)
+
+
+def stages(data: Path) -> None:
+    header("ms per Mb, without start-up", *GENOMES)
+    scanner, columns = Scanner(threads=1), []
+    for name in GENOMES:
+        with read_genome([genome_of(data, name)]) as genome:
+            scanner.scan(genome, regions=f"{genome.names[0]}:1-500000")
+        with cProfile.Profile() as profile:
+            megabases = scanner.scan(genome_of(data, name)).bases / 1e6
+        own = {
+            function: (calls, seconds)
+            for (file, _, function), (calls, _, _, seconds, _) in pstats.Stats(
+                profile
+            ).stats.items()
+            if "scanner" in Path(file).parts
+        }
+        times = [sum(own[x][1] for x in names) for names in STAGES.values()]
+        times += [own["scan"][1] - sum(times), own["scan"][1]]
+        columns.append([f"{1e3 * x / megabases:.1f}" for x in times])
+        columns[-1].append(f"{own['fold'][0] / megabases:.1f}")
+    for cells in zip([*STAGES, "the rest", "all", "folds per Mb"], *columns, strict=True):
+        row(*cells)
+
+
+def kernels(_: Path) -> None:
+    header("kernel", "animal", "plant")
+    model, rng = Scanner().model, np.random.default_rng(0)
+    codes, cells = rng.integers(4, size=2_000_000, dtype=np.uint8), {}
+    for part in (model.animal, model.plant):
+        window = part.shape.window
+        # With no stem to trace back, so that the time is that of the rows.
+        seconds = _timed(partial(sweep, codes, window, part.shape.scoring._replace(threshold=9999)))
+        cells.setdefault("sweep, cells per ns", []).append(len(codes) * window / seconds / 1e9)
+        tokens = rng.integers(72, size=(4096, column_count(window)), dtype=np.uint8)
+        networks = {
+            "sieve": part.sieve,
+            "gate": part.gate,
+            "classifier": part.classifier.ensemble[0],
+        }
+        for name, weights in networks.items():
+            steps = tokens.size * weights["embedding"].shape[1] / len(weights["input/kernel"])
+            flop = 2 * steps * sum(x.size for key, x in weights.items() if "kernel" in key)
+            seconds = _timed(partial(run_network, weights, tokens))
+            cell = f"{flop / seconds / 1e9:.0f} ({seconds / len(tokens) * 1e6:.0f})"
+            cells.setdefault(f"{name}, GFLOP/s (µs a stem)", []).append(cell)
+    for name, values in cells.items():
+        row(name, *values)
+
+
+def _timed(work) -> float:
+    work()
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def commands(data: Path) -> None:
+    header("command", "wall s", "CPU s")
+    ebv, truth = genome_of(data, "ebv"), data / "benchmark" / "ebv.truth.bed"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def timed(title: str, *arguments: object, **options: object) -> float:
+            cost = measure(MIRSCAN, *arguments, **options, stderr=(folder / "log").open("w"))
+            row(title, cost.seconds, cost.cpu_seconds)
+            return cost.cpu_seconds
+
+        timed("`--help`", "--help")
+        timed("EBV (172 kb), first run", ebv, env=os.environ | {"NUMBA_CACHE_DIR": name})
+        timed("EBV, later runs", ebv)
+
+        known = [
+            x for x in read_precursors(data / "precursors.tsv.gz") if x.confidence != "curated"
+        ]
+        hairpins = [x.hairpin for x in known[:: len(known) // 8000]]
+        (folder / "hairpins.fa").write_text("".join(f">h\n{x}\n" for x in hairpins))
+        timed(f"`classify`, {len(hairpins):,} of miRBase", "classify", folder / "hairpins.fa")
+        started = time.process_time()
+        for hairpin in hairpins:
+            fold(hairpin)
+        row("folding those alone", "", time.process_time() - started)
+
+        scanner = Scanner(min_score=0, clade="virus")
+        scan, hits = scanner.scan(ebv), folder / "hits.gff"
+        many = (
+            replace(x, id=f"h{k}", rank=k) for k, x in enumerate(islice(cycle(scan), 50_000), 1)
+        )
+        replace(scan, hits=tuple(many)).write(hits)
+        timed("`filter`, 50,000 hits", "filter", hits)
+        timed("`evaluate`, 50,000 hits", "evaluate", hits, "--known", truth)
+        timed("`report`, 50,000 hits", "report", hits, "-o", folder / "hits.html")
+        short = (scan[0].sequence + "ACCTGA") * 10
+        seconds = _timed(lambda: [scanner.scan(short) for _ in range(100)])
+        row("100 API calls on 1 kb", "", seconds)
+
+
+def mirmachine(data: Path, package: Path) -> None:
+    meta = package / "meta"
+    tree = Phylo.read(meta / "tree.newick", "newick")
+    path = tree.get_path(lambda x: "Drosophila" in (x.name or ""))
+    nodes = {node for x in (tree.root, *path) for node in (x.name or "").split("_")}
+    table = (x.split() for x in (meta / "nodes_mirnas_corrected.tsv").read_text().splitlines())
+    models = {meta / "cms" / "proto" / f"{x[1].title()}.PRE.CM" for x in table if x[0] in nodes}
+    models = [x for x in models if x.exists()]
+    fly = genome_of(data, "fly")
+    with read_genome([fly]) as genome, tempfile.NamedTemporaryFile("w", suffix=".fa") as sample:
+        middle = genome.size // 2
+        print(
+            ">sample",
+            decode(genome.codes(middle, middle + PEER_BASES)),
+            sep="\n",
+            file=sample,
+            flush=True,
+        )
+        seconds = sum(
+            measure("cmsearch", "--incE", 0.2, "--cpu", 1, x, sample.name).cpu_seconds
+            for x in models
+        )
+    theirs = seconds / PEER_BASES * 1e6
+    ours = measure(MIRSCAN, fly, "--quiet").cpu_seconds / genome.bases * 1e6
+    header("genome", f"MirMachine ({len(models)} families), CPU s/Mb", "mirscan, CPU s/Mb", "ratio")
+    row("fly", f"{theirs:.1f}", f"{ours:.3f}", round(theirs / ours))
+
+
+TABLES = {x.__name__: x for x in (rnalfold, workers, stages, kernels, commands)}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--only", type=click.Choice([*TABLES, "mirmachine"]), multiple=True)
+@click.option("--mirmachine", "package", type=click.Path(exists=True, path_type=Path))
+@page_option
+def main(data: Path, only: list[str], package: Path | None, page: Path | None) -> None:
+    one_thread_per_process()  # JAX reads this when the first network runs
+    tables = TABLES | ({"mirmachine": partial(mirmachine, package=package)} if package else {})
+    for clade in ("animal", "plant"):  # compile the kernels
+        measure(MIRSCAN, genome_of(data, "ebv"), "--quiet", "--clade", clade)
+    for name in only or tables:
+        publish(name, partial(tables[name], data), page)
+
+
+if __name__ == "__main__":
+    main()
