@@ -47,6 +47,11 @@ def test_it_learns(model, sets):
     assert ((logits > 0) == test.labels).mean() > 0.85
 
 
+def test_cl_pmi_learns_without_a_validation_set(sets):
+    logits = TRAINERS["cl-pmi"](sets[0], None, seed=0).logits(sets[2].hairpins)
+    assert roc_auc_score(sets[2].labels, logits) > 0.95
+
+
 def test_a_score_does_not_depend_on_the_batch(model, sets):
     hairpins = sets[2].hairpins
     logits = model.logits(hairpins)

@@ -39,14 +39,14 @@ def overlapping_classes(random, count):
 def test_cl_pmi_matches_a_plain_implementation(random):
     w = {name: x + random.normal(0, 0.1, x.shape) for name, x in initial_weights(random).items()}
     hairpin = fold("GGGCAUNCGAAAGGAUGCCCAU")
-    margin = (cl_pmi.WIDTH - len(hairpin.sequence)) // 2 + cl_pmi.TAPS // 2
+    margin = cl_pmi.TAPS // 2
 
     def normalise(name, x):
         standard = (x - w[f"{name}.mean"]) / w[f"{name}.deviation"]
         return standard * w[f"{name}.gain"] + w[f"{name}.shift"]
 
     def branch(name, alphabet):
-        text = " " * margin + getattr(hairpin, name) + " " * margin
+        text = " " * margin + getattr(hairpin, name).ljust(cl_pmi.WIDTH + margin)
         one_hot = np.array([[letter == x for x in alphabet] for letter in text])
         windows = [one_hot[i : i + cl_pmi.TAPS].ravel() for i in range(cl_pmi.WIDTH)]
         active = np.maximum(windows @ w[f"{name}.kernel"] + w[f"{name}.bias"], 0)

@@ -24,14 +24,13 @@ PATIENCE = 20  # epochs without a better validation score before training stops
 AVERAGING = 0.99  # decay a step of the running mean of the weights, which is the model kept
 # The range of the first weights. Normalisation cancels their scale, so small ones learn faster.
 INITIAL = 0.03
-JITTER = 4  # nt by which a training hairpin is moved either way: its ends are arbitrary
 OPTIMISER = optax.adam(RATE)
 
 
 def focal_loss(logits: Array, labels: Array) -> Array:
     """Lin et al. 2017. ALPHA weighs the negatives, the larger class, and 1 - ALPHA the miRNAs.
 
-    The other way round, a threshold of 0.5 misses so many that validation F falls by 0.06.
+    The other way round, a threshold of 0.5 misses so many that validation F falls by 0.05 or more.
     """
     return optax.sigmoid_focal_loss(logits, labels, alpha=1 - ALPHA, gamma=GAMMA)
 
@@ -43,7 +42,7 @@ def class_weighted_loss(logits: Array, labels: Array) -> Array:
 
 def fit(
     train: Labelled,
-    validation: Labelled,
+    validation: Labelled | None,
     *,
     seed: int,
     init: ClPmi | None = None,
@@ -52,7 +51,7 @@ def fit(
     patience: int = PATIENCE,
     loss: Loss = focal_loss,
 ) -> ClPmi:
-    """The model of the epoch with the best average precision on `validation`."""
+    """The model of the epoch with the best average precision on `validation`, or of the last."""
     random = np.random.default_rng(seed)
     letters, labels = encode_hairpins(train.hairpins), train.labels.astype(np.float32)
     weights = as_type(init.weights if init else initial_weights(random), np.float32)
@@ -63,9 +62,11 @@ def fit(
     for epoch in range(epochs):
         progress("Training CL-PMI", epoch, epochs)
         for rows in np.resize(random.permutation(len(train)), (steps, BATCH)):
-            batch = jittered(letters[rows], random)
-            state = _step(state, batch, labels[rows], random.integers(2**31), loss)
+            state = _step(state, letters[rows], labels[rows], random.integers(2**31), loss)
         model = ClPmi(as_type(state[1], np.float16))
+        if validation is None:
+            best = model
+            continue
         score = average_precision_score(validation.labels, model.logits(validation.hairpins))
         if score > best_score:
             best_score, best_epoch = score, epoch
@@ -75,12 +76,6 @@ def fit(
             break
     progress("Training CL-PMI", epochs, epochs)
     return best
-
-
-def jittered(letters: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    shifts = random.integers(2 * JITTER + 1, size=(len(letters), 1, 1))
-    padded = np.pad(letters, ((0, 0), (0, 0), (JITTER, JITTER)))
-    return np.take_along_axis(padded, shifts + np.arange(letters.shape[-1]), axis=-1)
 
 
 def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:

@@ -66,13 +66,12 @@ class ClPmi:
 def encode_hairpins(hairpins: Sequence[Hairpin]) -> NDArray[np.uint8]:
     """Letters from 1, as (hairpin, branch, WIDTH), with 0 for N and for padding.
 
-    Each hairpin is centred, and a long one loses both ends.
+    A short hairpin is padded at its 3' end, and a long one loses both ends.
     """
     letters = np.zeros((len(hairpins), len(BRANCHES), WIDTH), np.uint8)
     for row, hairpin in zip(letters, hairpins, strict=True):
         cut = max(0, (len(hairpin.sequence) - WIDTH) // 2)
         bases = encode(hairpin.sequence[cut : cut + WIDTH])
         symbols = np.frombuffer(hairpin.structure[cut : cut + WIDTH].encode(), np.uint8)
-        start = (WIDTH - len(bases)) // 2
-        row[:, start : start + len(bases)] = np.where(bases < N, bases + 1, 0), _SYMBOL_OF[symbols]
+        row[:, : len(bases)] = np.where(bases < N, bases + 1, 0), _SYMBOL_OF[symbols]
     return letters
