@@ -208,3 +208,25 @@ def test_a_virus_pays_no_repeat_penalty():
     assert max(x.copies for x in hits) >= 3
     assert {x.evidence.repeat for x in hits if not x.family} <= {0}
     assert sum(x.score > 0.9 for x in hits) >= 32
+
+
+def test_short_records_of_one_locus_are_no_tandem_repeat():
+    locus = sequence("fly")[248_950:249_320]
+    alone = scan(locus)
+    hits = scan({f"strain{k}": locus for k in range(50)})
+    assert len(hits) == 50 * len(alone) > 0
+    assert min(x.evidence.repeat for x in hits) >= min(x.evidence.repeat for x in alone) - 1
+
+
+def test_a_haplotig_costs_its_hairpins_little():
+    hits = scan({"chromosome": sequence("fly"), "haplotig": sequence("fly")[CLUSTER]})
+    doubled = {x.start: x for x in hits if x.seqid == "chromosome"}
+    for alone in (x for x in example("fly") if x.score > 0.1 and 240_000 < x.start < 260_000):
+        assert doubled[alone.start].copies >= 2
+        assert doubled[alone.start].evidence.repeat >= alone.evidence.repeat - 1
+
+
+def test_the_exhaustive_scan_is_mirrored_too():
+    piece = sequence("fly")[248_100:248_610]
+    plain, mirrored = (scan(x, exhaustive=True) for x in (piece, reverse_complement(piece)))
+    assert [(x.sequence, x.score) for x in plain] == [(x.sequence, x.score) for x in mirrored] != []

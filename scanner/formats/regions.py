@@ -27,6 +27,8 @@ def resolve_regions(specs: Sequence[str], genome: Genome) -> list[Span]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         elif start < end:
             merged.append((start, end))
+    if not merged:
+        raise DataError(f"the regions hold no sequence: {', '.join(specs)}")
     return merged
 
 

@@ -25,7 +25,6 @@ CANDIDATE = np.dtype(
     ]
 )
 STABLE = 0.55  # kcal/mol per base; few true precursors are more stable
-EXCESS_CAP = 3.0  # twenty copies say all that a thousand do
 TANDEM_NOISE = 0.05  # what plain sequence reaches by chance
 RECOGNISED = 14.0  # nats of match; chance reaches this in about one candidate of a thousand
 # Log odds, for a widespread family and for any other. Even a perfect match may be a pseudogene, or
@@ -67,11 +66,12 @@ class Judge:
         """For candidates, (n, 3) log odds that add up: hairpin, family and repeat."""
         hairpin = self.bias + self.gate * x["gate"] + self.classifier * x["logit"]
         hairpin += self.stability * (np.minimum(x["stability"], STABLE) - STABLE)
-        repeat = self.excess * np.minimum(x["excess"], EXCESS_CAP)
+        repeat = self.excess * np.log1p(2 * x["excess"]) / 2  # the first copies say the most
         repeat += self.tandem * np.maximum(x["tandem"] - TANDEM_NOISE, 0)
         repeat += self.monotony * np.maximum(1 - x["variety"], 0)
         likeness = self.likeness(x)
-        known = likeness - np.where(x["widespread"] & recognised(x), self.excuse, 1) * repeat
+        sure = np.clip(2 * match_strength(x["anchor"], x["other"]) / RECOGNISED - 1, 0, 1)
+        known = likeness - (1 - (1 - self.excuse) * sure * x["widespread"]) * repeat
         family = np.logaddexp(0, likeness)
         return np.stack([hairpin, family, np.logaddexp(-repeat, known) - family], axis=1)
 

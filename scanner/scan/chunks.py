@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.formats.regions import Span
 from scanner.formats.spool import Genome
 from scanner.scan.tandem import REACH
 from scanner.sequences import Codes, N
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)

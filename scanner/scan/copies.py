@@ -2,22 +2,25 @@
 
 Most false hairpins are old repeats whose copies have drifted apart, and only short words still
 join them. So words are as short as the input's size allows, and chance is taken off their counts.
-Only the candidates' words are counted: the counts are exact, and their memory is small.
+Only the candidates' words are counted: the counts are exact, and their memory is bounded.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.formats.regions import Span
 from scanner.formats.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
-from scanner.scan.chunks import Span, cut, samples
+from scanner.scan.chunks import cut, samples
 from scanner.scan.executors import map_on_threads
 from scanner.sequences import Codes, N, reverse_complement
 
 SHORTEST_WORD = 14  # nt
 CHANCE_COUNT = 0.8  # a word occurs at most this often by chance, in even sequence
+FREE_COPIES, WHOLE_QUANTILE = 3, 0.2  # that many cost nothing, if four words in five have them
 WORDS = 20  # counted for each hairpin, evenly spaced
+BLOCK = 500_000  # candidates to a pass over the input: about 2 Gb of genome, in 0.7 GB of memory
 PIECE = 1 << 17  # bases counted at a time
 ORDER = 4  # of the Markov chain that says what chance is
 SAMPLES, SAMPLE_LENGTH = 1000, 500  # pieces of the input that fit the chain, and their nt
@@ -28,8 +31,11 @@ DEPTH_QUANTILE = 0.15
 
 def count_copies(genome: Genome, candidates: np.ndarray, threads: int) -> None:
     """Fill in the candidates' `copies` and `excess`."""
-    if not len(candidates):
-        return
+    for first in range(0, len(candidates), BLOCK):
+        _count_block(genome, candidates[first : first + BLOCK], threads)
+
+
+def _count_block(genome: Genome, candidates: np.ndarray, threads: int) -> None:
     k = max(SHORTEST_WORD, int(np.ceil(np.log2(2 * genome.bases / CHANCE_COUNT) / 2)))
     pieces = samples(genome, SAMPLES, SAMPLE_LENGTH)
     own = np.empty((len(candidates), WORDS), np.int64)
@@ -44,7 +50,9 @@ def count_copies(genome: Genome, candidates: np.ndarray, threads: int) -> None:
     candidates["copies"] = np.maximum(np.median(counts - chance, axis=1), 1)
     # Sorted, so that the sum is the same for either strand to the last bit.
     excess = np.sort(np.log(np.maximum(counts, 1) / (1 + chance)))
-    candidates["excess"] = np.maximum(excess.mean(axis=1), 0)
+    # A few whole copies are paralogues or haplotigs. A repeat's words have very uneven counts.
+    whole = np.clip(np.quantile(counts - chance, WHOLE_QUANTILE, axis=1), 1, FREE_COPIES)
+    candidates["excess"] = np.maximum(excess.mean(axis=1) - np.log(whole), 0)
 
 
 @kernel

@@ -78,11 +78,12 @@ def read_hairpins(
     stems, spans = stems_of(hairpins)
     columns = lay_out(stems, column_count(window), model.shape.flank)
     if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
-        reading = model.classifier.read(columns.tokens)
+        found = appraise(model, stems.codes, columns, model.classifier.read(columns.tokens), spans)
     else:  # the gate places the arms for a classifier that was never shown any
-        reading = read_stems([model.gate], columns.tokens)
-        reading = replace(reading, logits=model.classifier.logits(hairpins))
-    found = appraise(model, stems.codes, columns, reading, spans)
+        found = appraise(
+            model, stems.codes, columns, read_stems([model.gate], columns.tokens), spans
+        )
+        found.candidates["logit"] = model.classifier.logits(hairpins)
     found.candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
     stable = np.array([x.mfe <= model.shape.max_mfe for x in hairpins], bool)
     passed = stable & (stems.sizes >= model.shape.min_pairs) & (found.arms[:, 0] >= 0)

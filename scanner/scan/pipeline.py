@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from scanner import __version__
+from scanner.formats.regions import Span
 from scanner.formats.spool import Genome
 from scanner.hits import Cutoffs, Scan
 from scanner.models.judge import CANDIDATE
 from scanner.models.model import Model
 from scanner.progress import Progress, silent
-from scanner.scan.chunks import Span, chunks, cut, widened
+from scanner.scan.chunks import chunks, cut, widened
 from scanner.scan.clades import choose_clades
 from scanner.scan.copies import count_copies
 from scanner.scan.executors import Executor
@@ -82,10 +83,7 @@ class Stages:
         pieces = chunks(genome, spans, size, search.window)
         count = sum(1 for _ in cut(spans, size))
         if settings.exhaustive:
-            tasks = (
-                (search, x, centres_of(x.start, x.end, genome.offsets, settings.step))
-                for x in pieces
-            )
+            tasks = ((search, x, centres_of(genome, x, settings.step)) for x in pieces)
             found = self._run("Folding windows", window_chunk, tasks, count)
         else:
             found = self._run("Scanning", gate_chunk, ((search, x) for x in pieces), count)

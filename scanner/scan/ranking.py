@@ -7,11 +7,11 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.formats.regions import Span
 from scanner.formats.spool import Genome
 from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit
 from scanner.models.judge import recognised
 from scanner.models.model import CladeModel
-from scanner.scan.chunks import Span
 from scanner.scan.fold import Call, Calls
 from scanner.scan.loci import overlapping, weigh
 from scanner.sequences import to_dna

@@ -7,6 +7,7 @@ from scanner.models.judge import recognised
 from scanner.models.model import CladeModel
 from scanner.scan.loci import overlapping, weigh
 
+ORDINARY_LENGTH = 150  # nt
 STRAND_MARGIN = 3.0  # log odds; the classifier seldom overturns a greater lead of one strand
 
 
@@ -27,4 +28,9 @@ def distinct(model: CladeModel, x: np.ndarray) -> np.ndarray:
 
 
 def promising(model: CladeModel, x: np.ndarray, offsets: NDArray[np.int64]) -> np.ndarray:
-    return x[weigh(model.screen, x, offsets).sum(axis=1) >= model.limits.fold]
+    return x[weigh(model.screen, x, offsets).sum(axis=1) - fold_cost(x) >= model.limits.fold]
+
+
+def fold_cost(x: np.ndarray) -> NDArray[np.float64]:
+    """As log odds: a fold's time goes with the squared length, so a long hairpin needs more."""
+    return 2 * np.log(np.maximum((x["end"] - x["start"]) / ORDINARY_LENGTH, 1))

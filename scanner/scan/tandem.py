@@ -36,7 +36,7 @@ def _recurrences(codes: Codes) -> NDArray[np.int32]:
         run = 0 if base == N else run + 1
         if run >= WORD:
             start, twin = end - WORD + 1, latest[np.uint64(word)]
-            if start - twin <= REACH:
+            if start - twin <= min(REACH, run - WORD):  # not across a gap, which may end a record
                 total[start + 1] += 1
                 total[twin + 1] += 1
             latest[np.uint64(word)] = start

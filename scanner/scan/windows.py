@@ -3,6 +3,7 @@
 import numpy as np
 
 from scanner.folding import fold
+from scanner.formats.spool import Genome
 from scanner.models.model import Model
 from scanner.scan.chunks import Chunk
 from scanner.scan.fold import excerpt, read_hairpins
@@ -14,15 +15,14 @@ CHUNK_STEPS = 200  # windows of one strand in a unit of work
 SHORTEST = 45  # nt: two arms and a loop
 
 
-def window_chunk(model: Model, task: tuple[Search, Chunk, np.ndarray]) -> np.ndarray:
-    """The candidates in the windows around the given centres, which are in the spool."""
+def window_chunk(model: Model, task: tuple[Search, Chunk, list[np.ndarray]]) -> np.ndarray:
+    """The candidates in the windows around the given centres of each strand."""
     search, chunk, centres = task
     clade = model.of(search.clade)
     tandem = Tandem(chunk.codes)
-    forward = centres - chunk.origin
     found = []
     for reverse, codes in enumerate((chunk.codes, reverse_complement(chunk.codes))):
-        middles = len(codes) - 1 - forward if reverse else forward
+        middles = centres[reverse]
         points = np.repeat(middles[codes[middles] != N, None], 4, axis=1) + np.array([0, 0, 1, 1])
         windows = hairpin_spans(codes, points, search.window, search.window + 1)
         windows[:, 1] = np.minimum(windows[:, 1], windows[:, 0] + search.window)
@@ -35,9 +35,10 @@ def window_chunk(model: Model, task: tuple[Search, Chunk, np.ndarray]) -> np.nda
     return np.concatenate(found)
 
 
-def centres_of(start: int, end: int, offsets: np.ndarray, step: int) -> np.ndarray:
-    """Every `step`th base of each record, within a span of the spool."""
-    positions = np.arange(start, end)
-    return positions[
-        (positions - offsets[offsets.searchsorted(positions, "right") - 1]) % step == 0
-    ]
+def centres_of(genome: Genome, chunk: Chunk, step: int) -> list[np.ndarray]:
+    """On each strand of the chunk, every `step`th base from the 5' end of its record."""
+    positions = np.arange(chunk.start, chunk.end)
+    records = genome.offsets.searchsorted(positions, "right") - 1
+    within, own = positions - genome.offsets[records], positions - chunk.origin
+    remaining = genome.lengths[records] - 1 - within
+    return [own[within % step == 0], len(chunk.codes) - 1 - own[remaining % step == 0]]
