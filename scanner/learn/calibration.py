@@ -16,17 +16,18 @@ from scipy.special import expit
 
 from scanner.folding import Hairpin
 from scanner.formats.genomes import genome_from_records
+from scanner.formats.regions import Span
 from scanner.formats.spool import Genome
 from scanner.learn.corpus import Background
 from scanner.learn.family_fitting import fit_families, members_of
 from scanner.learn.genes import FLANK, Genes
 from scanner.models.judge import CANDIDATE, Judge
 from scanner.models.model import CladeModel, Model
-from scanner.scan.chunks import Span
 from scanner.scan.executors import open_executor
 from scanner.scan.loci import overlapping
 from scanner.scan.pipeline import Stages
 from scanner.scan.settings import Settings
+from scanner.scan.shortlist import fold_cost
 from scanner.sequences import Codes, decode
 
 GENES_PER_MB = 0.8  # genomes hold from 0.2 to 1.5
@@ -38,24 +39,26 @@ SHRINKAGE = 2e-3  # towards the first guess, for the weights on which the sample
 BOUNDS = {
     "bias": (-20, 20),
     "family_bias": (-20, 20),
+    "anchor": (0, 1),  # these two are log odds already
+    "other": (0, 0.5),
     "excuse": (0, 0.3),
     "tandem": (0, 20),
-    "stability": (0, 20),
+    "stability": (4, 20),
     # The networks have learned the repeat families of the very genomes that the samples come from,
     # so the samples understate what these are worth in a new genome.
-    "excess": (5, 10),
-    "monotony": (5, 20),
+    "excess": (11, 20),
+    "monotony": (8, 20),
 }
 
 # The weights under which the samples are drawn. The odds ratio of a neighbour is not fitted: a
 # third of animal genes have one within reach, against one in 300 other places, and it is set well
 # below that because false calls cluster too. Plant clusters are rarer.
 FIRST_GUESS = Judge(
-    bias=-7.0, gate=1.2, classifier=1.2, family_bias=-2.0, anchor=0.9, other=0.3, widespread=1.0,
-    stability=0.0, excess=5.0, tandem=15.0, monotony=5.0, excuse=0.1, cluster=0.0,
+    bias=-6.0, gate=1.2, classifier=1.2, family_bias=-2.0, anchor=0.9, other=0.3, widespread=1.0,
+    stability=0.0, excess=11.0, tandem=15.0, monotony=8.0, excuse=0.1, cluster=0.0,
 )  # fmt: skip
-FIRST_LIMIT = -9.0  # log odds by the first guess; looser than any scan will be
-CLUSTER_ODDS = {"animal": 50.0, "plant": 10.0}
+FIRST_LIMIT = -9.5  # log odds by the first guess; looser than any scan will be
+CLUSTER_ODDS = {"animal": 15.0, "plant": 10.0}
 
 
 @dataclass(frozen=True)
@@ -147,7 +150,7 @@ def calibrate(model: CladeModel, clade: str, sample: Sample, folds_per_mb: float
     screen = fit_judge(
         sample, replace(guess, gate=2.0, classifier=0.0), ["classifier", "stability"]
     )
-    odds = screen.terms(sample.candidates).sum(axis=1)
+    odds = screen.terms(sample.candidates).sum(axis=1) - fold_cost(sample.candidates)
     order = np.argsort(-odds)
     affordable = odds[order][np.cumsum(sample.per_mb[order]) <= folds_per_mb]
     limits = replace(model.limits, fold=float(affordable[-1]))

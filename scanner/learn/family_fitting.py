@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanner.learn.genes import TRUST_DUPLEX, Genes
+from scanner.learn.genes import CONSERVED_GENERA, TRUST_DUPLEX, Genes, genera_by_family
+from scanner.learn.precursors import Precursor
 from scanner.models.families import ARM, SEED, Families
-from scanner.sequences import N
+from scanner.sequences import Codes, N, encode
 
 # The chance that a base differs from those of the known members, by position in the arm. An animal
 # guide keeps its seed and bases 13 to 16 best; a plant's pairs with its targets from end to end.
@@ -47,26 +48,35 @@ class Member:
 
 
 def members_of(genes: Genes, clade: str) -> list[Member]:
-    """The genes that are believed enough to name a family."""
+    """The precursors that are believed enough to name a family."""
     members = []
     for k, x in enumerate(genes.precursors):
-        arms = [genes.stems.codes[start : start + ARM] for start in genes.arms[k, ::2]]
-        believed = genes.trust[k] >= (TRUST_DUPLEX if clade == "plant" or x.clade == "virus" else 1)
-        if not believed or any(len(arm) < ARM or N in arm for arm in arms):
-            continue
-        anchors = tuple(
-            side
-            for side, arm in enumerate(arms)
-            if genes.seen[k, side] and genes.guide[k] != 1 - 2 * side and _is_complex(arm.tobytes())
-        )
-        both = (arms[0].tobytes(), arms[1].tobytes())
-        curated = x.confidence == "curated"
-        members.append(
-            Member(x.family, x.species, both, anchors, int(genes.guide[k]), genes.vote[k], curated)
-        )
+        if genes.trust[k] >= (TRUST_DUPLEX if clade == "plant" or x.clade == "virus" else 1):
+            arms = [genes.stems.codes[start : start + ARM] for start in genes.arms[k, ::2]]
+            members.append(_member(x, arms, genes.seen[k], int(genes.guide[k]), genes.vote[k]))
+    votes = dict(zip((x.species for x in genes.precursors), genes.vote / genes.trust, strict=True))
+    genera = genera_by_family([*genes.precursors, *genes.others])
+    for x in genes.others:
+        if x.confidence == "curated" or (clade == "plant" and genera[x.family] >= CONSERVED_GENERA):
+            sides = {int(a + b > len(x.hairpin)): x.hairpin[a : a + ARM] for a, b in x.arms}
+            arms = [encode(sides.get(side, "")) for side in range(2)]
+            seen = np.array([side in sides for side in range(2)])
+            members.append(_member(x, arms, seen, x.guide, votes.get(x.species, 1.0)))
     # MirGeneDB's names stand where miRBase has the same gene under another.
-    named = {arm[:16] for x in members if x.curated for arm in x.arms}
+    named = {arm[:16] for x in members if x.curated for arm in x.arms if N not in arm[:16]}
     return [x for x in members if x.curated or not any(arm[:16] in named for arm in x.arms)]
+
+
+def _member(x: Precursor, arms: list[Codes], seen: np.ndarray, guide: int, vote: float) -> Member:
+    five, three = (arm.tobytes().ljust(ARM, bytes([N])) for arm in arms)
+    anchors = tuple(
+        side
+        for side, arm in enumerate((five, three))
+        if seen[side] and guide != 1 - 2 * side and N not in arm[: SEED[1]] and _is_complex(arm)
+    )
+    return Member(
+        x.family, x.species, (five, three), anchors, guide, vote, x.confidence == "curated"
+    )
 
 
 def fit_families(members: Sequence[Member], clade: str) -> Families:
@@ -105,7 +115,7 @@ def fit_families(members: Sequence[Member], clade: str) -> Families:
 def _frequencies(arms: list[bytes], drift: np.ndarray | float) -> np.ndarray:
     counts = Counter(arms)
     weights = np.sqrt(list(counts.values()))  # orthologues are not independent witnesses
-    bases = np.eye(4)[[list(arm) for arm in counts]]
+    bases = np.vstack([np.eye(4), np.full(4, 0.25)])[[list(arm) for arm in counts]]
     drift = np.reshape(drift, (-1, 1))
     return (1 - drift) * np.average(bases, axis=0, weights=weights) + drift / 4
 

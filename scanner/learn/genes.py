@@ -23,6 +23,7 @@ HELD_OUT = 7  # one group in this many is kept for calibration
 # A group of n members weighs n ** (1 - this). Twenty plant families are half of all plant entries.
 FAMILY_DAMPING = {"animal": 0.6, "plant": 0.8}
 SPECIES_DAMPING = 0.7  # and so do n species with the same families
+CONSERVED_GENERA = 4  # a plant family in this many is believed
 
 # How far to believe a miRBase entry that is neither high-confidence nor conserved.
 TRUST_DUPLEX = 0.35  # both arms seen, with the overhangs of RNase III
@@ -42,6 +43,7 @@ class Genes:
     vote: NDArray[np.float64]  # trust, less for a species with many close relatives in the table
     weight: NDArray[np.float64]  # vote, shared within a group of relatives
     held_out: NDArray[np.bool_]
+    others: Sequence[Precursor] = ()  # no example for a network, but still members of a family
 
 
 def find_genes(
@@ -130,11 +132,15 @@ def _facing_arm(chain: np.ndarray, start: int, end: int) -> tuple[int, int]:
     return partner(end - 1 - OVERHANG), partner(start) + OVERHANG + 1
 
 
+def genera_by_family(precursors: Sequence[Precursor]) -> Counter[str]:
+    return Counter(f for f, _ in {(x.family, x.species.partition(" ")[0]) for x in precursors})
+
+
 def _trust(precursors: Sequence[Precursor], regular: Sequence[bool]) -> NDArray[np.float64]:
-    genera = Counter(f for f, _ in {(x.family, x.species.partition(" ")[0]) for x in precursors})
+    genera = genera_by_family(precursors)
 
     def trust(x: Precursor, duplex: bool) -> float:
-        if x.confidence != "other" or (x.clade == "plant" and genera[x.family] >= 4):
+        if x.confidence != "other" or (x.clade == "plant" and genera[x.family] >= CONSERVED_GENERA):
             return 1.0
         if duplex or x.clade == "virus" or (x.clade == "plant" and genera[x.family] >= 2):
             return TRUST_DUPLEX

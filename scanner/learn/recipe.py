@@ -4,13 +4,14 @@ import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from scipy.special import logit
 
 from scanner.folding import Hairpin, fold
 from scanner.learn.background import inverted_repeats, mine, pieces, shuffled
@@ -22,6 +23,7 @@ from scanner.learn.genes import Genes, antisense, find_genes
 from scanner.learn.hairpin_training import best_threshold
 from scanner.learn.labelled import Labelled
 from scanner.learn.network_training import Course, new_weights, train_network
+from scanner.learn.plans import PLANS
 from scanner.models.columns import Columns, column_count, lay_out
 from scanner.models.hairpin_net import HairpinNet
 from scanner.models.model import CladeModel, Limits, Model
@@ -44,42 +46,6 @@ ANTISENSE = 0.02  # of the negatives
 READY = 400  # hairpins of each class that set the threshold of `classify`
 SIGNATURE_BASES = 30_000  # of flank, for a species to have a signature
 CONTINUED = 0.5  # of the steps, when training goes on from an earlier model
-
-
-@dataclass(frozen=True)
-class Plan:
-    sieve: tuple[StemNetwork, Course]
-    gate: tuple[StemNetwork, Course]
-    member: tuple[StemNetwork, Course]
-    members: int
-    shuffles: int  # of all the background
-    inverted: int  # made-up inverted repeats
-    folded: tuple[int, int]  # positives and negatives
-    folds_per_mb: float  # that a scan may spend
-
-
-PLANS = {
-    "animal": Plan(
-        sieve=(StemNetwork(32, 4, 4), Course(6000, minings=2)),
-        gate=(StemNetwork(64, 6, 2), Course(5000, minings=3)),
-        member=(StemNetwork(48, 6, 1), Course(3500, minings=2)),
-        members=3,
-        shuffles=2,
-        inverted=25_000,
-        folded=(18_000, 20_000),
-        folds_per_mb=18,
-    ),
-    "plant": Plan(
-        sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
-        gate=(StemNetwork(48, 5, 2), Course(1500, minings=2)),
-        member=(StemNetwork(48, 6, 2), Course(1300, minings=2)),
-        members=2,
-        shuffles=1,
-        inverted=0,  # a young plant gene is just such a repeat
-        folded=(3500, 3500),
-        folds_per_mb=11,
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -106,14 +72,13 @@ class Recipe:
             SHAPES[self.clade],
             {"plant"} if self.clade == "plant" else {"animal", "virus"},
         )
+        known = [x for x in self.corpus.precursors if x.clade in clades]
         # MirGeneDB's hairpins stop at the cuts, so without flanks they have no lower stem.
-        precursors = [
-            x
-            for x in self.corpus.precursors
-            if x.clade in clades and (x.upstream or x.confidence != "curated")
-        ]
+        precursors = [x for x in known if x.upstream or x.confidence != "curated"]
         own = np.concatenate([x.training for x in self.corpus.genomes if x.clade == self.clade])
-        return find_genes(precursors, own, shape.window, shape.scoring, np.random.default_rng(0))
+        genes = find_genes(precursors, own, shape.window, shape.scoring, np.random.default_rng(0))
+        found = set(genes.precursors)
+        return replace(genes, others=[x for x in known if x not in found])
 
     @cached_property
     def positives(self) -> Examples:
@@ -240,7 +205,12 @@ class Recipe:
             families=fit_families(members_of(self.genes, self.clade), self.clade),
             screen=FIRST_GUESS,
             judge=FIRST_GUESS,
-            limits=Limits(sieve=self.sieve[1], fold=FIRST_LIMIT, cutoff=0.0, ready=offset),
+            limits=Limits(
+                sieve=self.sieve[1],
+                fold=FIRST_LIMIT,
+                cutoff=float(logit(PLANS[self.clade].cutoff)),
+                ready=offset,
+            ),
             false_calls=np.zeros((1, 2), np.float32),
         )
 

@@ -14,6 +14,7 @@ SYMBOLS = GAP + 1
 PAIRED = SYMBOLS * SYMBOLS  # a token is 5' symbol * SYMBOLS + 3' symbol, plus this if they pair
 TOKENS = 2 * PAIRED
 BLANK = N * SYMBOLS + N
+LONGEST_STEM = 300  # nt; longer precursors owe their length to their loops
 LOOP_COLUMNS = 14  # the middle of a longer loop is left out
 
 
@@ -25,7 +26,7 @@ class Columns:
 
 def column_count(window: int) -> int:
     """Enough columns for a stem of `window` nt and its bulges."""
-    return 8 * (window // 16 + 1)
+    return 8 * (min(window, LONGEST_STEM) // 16 + 1)
 
 
 def lay_out(stems: Stems, columns: int, flank: int) -> Columns:

@@ -21,5 +21,5 @@ class Shape:
 # recall of known precursors.
 ANIMAL = Shape(128, Scoring(20, 4, 3, 17, 16, 31, 38, 16, 200), 64, 13, -15.0, 16)
 # Few plant precursors are known with their flanks, so the networks are kept from learning any.
-PLANT = Shape(300, Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215), NO_FLANK, 17, -20.0, 16)
+PLANT = Shape(400, Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215), NO_FLANK, 17, -20.0, 16)
 SHAPES = {"animal": ANIMAL, "plant": PLANT}
