@@ -11,14 +11,12 @@ from scanner.formats.profiles import load_profile
 from scanner.formats.regions import resolve_regions
 from scanner.formats.spool import Genome
 from scanner.hits import Cutoffs
-from scanner.models.files import load_model
+from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.progress import Progress, silent
 from scanner.scan.cutoffs import apply_cutoffs, checked, or_default, overlay
 from scanner.scan.executors import PARALLEL_BASES, UNASKED_BASES, Executor, open_executor
 from scanner.scan.pipeline import scan_genome, warm_up
 from scanner.scan.settings import CLADES, WINDOW_LIMITS, Settings
-
-DEFAULT_MODEL = "mirscan"
 
 log = logging.getLogger(__name__)
 

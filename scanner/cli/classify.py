@@ -51,11 +51,11 @@ def command(
     """
     from scanner.formats.fasta import read_records
     from scanner.formats.outputs import writing
-    from scanner.models.files import load_model, model_path
+    from scanner.models.files import DEFAULT_MODEL, load_model, model_path
     from scanner.scan.executors import open_executor
     from scanner.scan.ready import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
 
-    model = model or "mirscan"
+    model = model or DEFAULT_MODEL
     loaded = load_model(model)
     records = chain.from_iterable(read_records(path, MAX_LENGTH) for path in files)
     total = called = unfolded = 0

@@ -9,7 +9,7 @@ import click
 @click.argument("names", metavar="[NAME|FILE]...", nargs=-1)
 def command(names: tuple[str, ...]) -> None:
     """List the models that ship with mirscan, or describe the given ones."""
-    from scanner.models.files import ARCHITECTURES, load_model, model_path
+    from scanner.models.files import ARCHITECTURES, DEFAULT_MODEL, load_model, model_path
 
     entries = []
     for name in names or ARCHITECTURES:
@@ -23,7 +23,7 @@ def command(names: tuple[str, ...]) -> None:
             textwrap.fill(fact, 100, initial_indent=f"  {key:<14}", subsequent_indent=" " * 16)
             for key, fact in facts.items()
         ]
-        title = model.name + " (the default)" * (name == "mirscan")
+        title = model.name + " (the default)" * (name == DEFAULT_MODEL)
         file = f"  {'file':<14}{click.format_filename(model_path(name))}"
         entries.append("\n".join([title, *lines, file]))
     click.echo("\n\n".join(entries))

@@ -83,14 +83,14 @@ def command(
         one_thread_per_process()
 
     from scanner.formats.outputs import atomic_output, writing
-    from scanner.models.files import load_model, model_bytes, model_path
+    from scanner.models.files import DEFAULT_MODEL, load_model, model_bytes, model_path
 
-    base = load_model(init or "mirscan")
+    base = load_model(init or DEFAULT_MODEL)
     own = base.animal.classifier.architecture
     if init and arch not in (None, own):
         raise UsageError(f"{init} has the architecture {own}, so it cannot be tuned as {arch}")
     sources = [*genome, *filter(None, (positives, negatives, known))]
-    with atomic_output(output, [*sources, str(model_path(init or "mirscan"))]) as file:
+    with atomic_output(output, [*sources, str(model_path(init or DEFAULT_MODEL))]) as file:
         mined = _mine(genome, known, base, clade, seed, threads, quiet) if known else None
         with progress_bar(quiet) as progress:
             data = mined.data if mined else _read(str(positives), str(negatives), threads, progress)

@@ -22,7 +22,7 @@ from scanner.learn.refitting import (
     shifted_judge,
     trust_in,
 )
-from scanner.models.files import load_model
+from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.models.hairpin_net import HairpinNet, halved, network_from
 from scanner.models.model import CladeModel, Model
 from scanner.models.protocol import Classifier
@@ -113,7 +113,7 @@ class Training:
             part = model.of(name)
             judge = cautious_judge(part.screen, logits, labels)
             # These odds rest on the gate, as the default model's do and a published one's don't.
-            false_calls = load_model("mirscan").of(name).false_calls
+            false_calls = load_model(DEFAULT_MODEL).of(name).false_calls
             part = replace(part, classifier=classifier, judge=judge, false_calls=false_calls)
             model = model.with_clade(name, part)
         return model, validation
@@ -150,7 +150,7 @@ class Training:
 
 def clade_of(positives: list[Hairpin]) -> str:
     """By the default model: the other architectures hardly tell the clades apart."""
-    model, some = load_model("mirscan"), positives[:: len(positives) // CLADE_SAMPLE + 1]
+    model, some = load_model(DEFAULT_MODEL), positives[:: len(positives) // CLADE_SAMPLE + 1]
     return max(SHAPES, key=lambda x: ready_odds(model.of(x), some)[0].mean())
 
 

@@ -22,6 +22,7 @@ from scanner.models.signatures import Signatures
 from scanner.stems import Scoring
 
 FORMAT_VERSION = 1
+DEFAULT_MODEL = "mirscan"
 WEIGHTS = Path(__file__).with_name("weights")
 # Each shipped model is named for its architecture. The modules import JAX, so they load late.
 ARCHITECTURES = {
