@@ -1,18 +1,21 @@
 """Train mirscan's classifier on labelled hairpins alone, with no arms known."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from scanner.learn.examples import Examples
 from scanner.learn.labelled import Labelled
 from scanner.learn.network_training import POSITIVES, Course, new_weights, train_network
-from scanner.models.columns import column_count, lay_out
+from scanner.learn.outline_training import train_outline
+from scanner.models.columns import column_count
 from scanner.models.hairpin_net import HairpinNet
 from scanner.models.network import StemNetwork
-from scanner.models.shapes import NO_FLANK, SHAPES
+from scanner.models.shapes import ANIMAL, PLANT
 from scanner.progress import Progress, silent
-from scanner.stems import stems_of
 
 NETWORK = StemNetwork(width=64, layers=6, stride=2)
+READY_NETWORK = StemNetwork(width=32, layers=6, stride=2)  # a wider one learns such sets by heart
 EPOCHS = 30  # draws of each positive
 STEP_LIMITS = (100, 3000)
 TUNING_RATE = 0.001  # a tenth of the rate from scratch, so that little is forgotten
@@ -29,33 +32,35 @@ def fit(
     epochs: int = EPOCHS,
 ) -> HairpinNet:
     """Train an ensemble, or fine-tune `init`. A logit of 0 is the best F1 on `validation`."""
-    if init is None:
-        typical = np.quantile([len(x.sequence) for x in train.hairpins], 0.98)
-        animal, plant = SHAPES.values()
-        columns = column_count(int(np.clip(typical, animal.window, plant.window)))
-        # Flanks that only one class has would give the label away.
-        flank = (
-            animal.flank if all(x.upstream or x.downstream for x in train.hairpins) else NO_FLANK
-        )
-        start = HairpinNet(
-            tuple(new_weights(NETWORK, seed + k) for k in range(members)), columns, flank
-        )
-    else:
-        start = init
-    stems, _ = stems_of(train.hairpins)
-    examples = Examples.of(lay_out(stems, start.columns, start.flank))
+    start = init or _first(train, seed, members)
+    examples = Examples.of(start.columns_of(train.hairpins))
     steps = int(np.clip(epochs * train.labels.sum() / POSITIVES, *STEP_LIMITS))
-    course = Course(steps, minings=2) if init is None else Course(steps // 2, TUNING_RATE, 2)
+    # Among ready hairpins, the hardest negatives are often miRNAs with the wrong label.
+    minings = 2 if start.outline is None else 1
+    course = Course(steps // 2, TUNING_RATE, minings) if init else Course(steps, minings=minings)
     rng = np.random.default_rng(seed)
     positives, negatives = examples[train.labels], examples[~train.labels]
     ensemble = tuple(
         train_network(weights, positives, negatives, course, rng, progress)
         for weights in start.ensemble
     )
-    logits = HairpinNet(ensemble, start.columns, start.flank).logits(validation.hairpins)
-    return HairpinNet(
-        ensemble, start.columns, start.flank, -best_threshold(logits, validation.labels)
-    )
+    model = HairpinNet(ensemble, start.columns, start.flank, outline=start.outline)
+    threshold = best_threshold(model.logits(validation.hairpins), validation.labels)
+    return replace(model, offset=-threshold)
+
+
+def _first(train: Labelled, seed: int, members: int) -> HairpinNet:
+    """Untrained stem networks, and for ready hairpins a trained outline network.
+
+    Flanks that only some hairpins have could give the label away, so those count as ready too.
+    """
+    typical = np.quantile([len(x.sequence) for x in train.hairpins], 0.98)
+    columns = column_count(int(np.clip(typical, ANIMAL.window, PLANT.window)))
+    ready = not all(x.upstream or x.downstream for x in train.hairpins)
+    network = READY_NETWORK if ready else NETWORK
+    ensemble = tuple(new_weights(network, seed + k) for k in range(members))
+    outline = train_outline(train, seed) if ready else None
+    return HairpinNet(ensemble, columns, ANIMAL.flank, outline=outline)
 
 
 def best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:

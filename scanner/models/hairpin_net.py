@@ -8,11 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.folding import Hairpin
-from scanner.models.columns import BLANK, PAIRED, lay_out
+from scanner.models.columns import BLANK, PAIRED, Columns, lay_out
+from scanner.models.outline import OUTLINE_SHAPES, outline_logits
 from scanner.models.protocol import Tensors
 from scanner.models.reading import Reading, read_stems
 from scanner.models.shapes import NO_FLANK
+from scanner.models.stored import checked
 from scanner.stems import stems_of
+
+OUTLINE_SHARE = 2 / 3  # of the vote, where there is an outline network
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,19 @@ class HairpinNet:
     flank: int  # nt beyond the stem that it was trained to see
     offset: float = 0.0  # added to the networks' logit
     knows_arms: bool = False  # whether its heads for the cuts and the guide were trained
+    outline: Tensors | None = None  # only if trained on ready hairpins; flanks are then ignored
 
     def logits(self, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:
-        stems, _ = stems_of(hairpins)
-        return self.read(lay_out(stems, self.columns, self.flank).tokens).logits
+        logits = self.read(self.columns_of(hairpins).tokens).logits
+        if self.outline is None:
+            return logits
+        whole = outline_logits(self.outline, hairpins) + np.float32(self.offset)
+        return (logits + OUTLINE_SHARE * (whole - logits)).astype(np.float32)
+
+    def columns_of(self, hairpins: Sequence[Hairpin]) -> Columns:
+        if self.outline is not None:
+            hairpins = [replace(x, upstream="", downstream="") for x in hairpins]
+        return lay_out(stems_of(hairpins)[0], self.columns, self.flank)
 
     def read(self, tokens: NDArray[np.uint8]) -> Reading:
         reading = read_stems(self.ensemble, tokens)
@@ -45,7 +58,7 @@ class HairpinNet:
         tensors: Tensors = {"layout": np.array(layout), "offset": np.array([self.offset])}
         for member, weights in enumerate(self.ensemble):
             tensors |= nest(str(member), halved(weights))
-        return tensors
+        return tensors | nest("outline", self.outline or {})
 
     @classmethod
     def from_tensors(cls, tensors: Tensors) -> Self:
@@ -53,7 +66,9 @@ class HairpinNet:
         if members < 1:
             raise ValueError("the ensemble is empty")
         ensemble = (network_from(unnest(str(member), tensors)) for member in range(members))
-        return cls(tuple(ensemble), columns, flank, tensors["offset"].item(), bool(knows_arms))
+        offset, stored = tensors["offset"].item(), unnest("outline", tensors)
+        outline = checked(stored, OUTLINE_SHAPES) if stored else None
+        return cls(tuple(ensemble), columns, flank, offset, bool(knows_arms), outline)
 
 
 def nest(prefix: str, tensors: Tensors) -> Tensors:
