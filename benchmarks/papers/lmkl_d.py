@@ -7,6 +7,7 @@ import numpy as np
 from figures import LMKL_D_METRICS, metrics, print_table, spread
 from sets import Sets, measure_all
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -24,6 +25,19 @@ def localised(train: Table, test: np.ndarray, **options: float | None) -> np.nda
     return model.logits_of(test)
 
 
+def with_threshold(train: Table, test: np.ndarray) -> np.ndarray:
+    """The threshold is the best for accuracy plus g-mean, by cross-validation within `train`."""
+    logits = np.empty(len(train.labels))
+    for rest, held in StratifiedKFold(3).split(*train):
+        logits[held] = localised(train.take(rest), train.features[held])
+
+    def worth(threshold: float) -> float:
+        figures = metrics(train.labels, logits - threshold)
+        return figures["accuracy"] + figures["g-mean"]
+
+    return localised(train, test) - max(np.linspace(-1, 1, 21), key=worth)
+
+
 def control(estimator: object, train: Table, test: np.ndarray) -> np.ndarray:
     return make_pipeline(StandardScaler(), estimator).fit(*train).decision_function(test)
 
@@ -32,6 +46,7 @@ METHODS: dict[str, Callable[[Table, np.ndarray], np.ndarray]] = {
     "LMKL-D": localised,
     "LMKL": partial(localised, deep_steps=None),
     "LMKL-D, C balanced by class": partial(localised, positive_cost=4 * COST),
+    "LMKL-D, threshold by cross-validation": with_threshold,
     "Gaussian SVM": partial(control, SVC(C=3, gamma=0.01)),
     "boosted trees": partial(control, HistGradientBoostingClassifier(random_state=0)),
 }
