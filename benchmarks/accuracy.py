@@ -17,9 +17,9 @@ from pages import header, page_option, publish, row
 from runs import MIRSCAN, WEIGHTS, measure
 
 from scanner.api import Result, Scanner, read_hits
-from scanner.formats.annotations import read_annotation
+from scanner.formats.annotations import locus_of, read_annotation
 from scanner.learn.evaluation import evaluate_scan
-from scanner.learn.matching import judge, locus_of
+from scanner.learn.matching import judge
 
 MODEL = WEIGHTS / "mirscan.safetensors"
 WITH_GENES = ("worm", "fly", "human", "arabidopsis", "ebv")

@@ -12,16 +12,18 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 from scanner.folding import Hairpin, fold
+from scanner.formats.genomes import genome_from_records
 from scanner.learn.background import inverted_repeats, mine, pieces, shuffled
 from scanner.learn.calibration import FIRST_GUESS, FIRST_LIMIT, calibrate, draw_sample
 from scanner.learn.corpus import Corpus
 from scanner.learn.examples import Examples
 from scanner.learn.family_fitting import fit_families, members_of
 from scanner.learn.genes import Genes, antisense, find_genes
-from scanner.learn.hairpin_training import best_threshold
 from scanner.learn.labelled import Labelled
+from scanner.learn.mining import ordinary_hairpins
 from scanner.learn.network_training import Course, new_weights, train_network
 from scanner.learn.plans import PLANS
 from scanner.models.columns import Columns, column_count, lay_out
@@ -30,10 +32,11 @@ from scanner.models.model import CladeModel, Limits, Model
 from scanner.models.network import StemNetwork
 from scanner.models.protocol import Tensors
 from scanner.models.reading import choose_arms, read_stems, run_network
-from scanner.models.shapes import SHAPES
+from scanner.models.shapes import ANIMAL, PLANT, SHAPES
 from scanner.models.signatures import Signatures, signature
 from scanner.scan.fold import excerpt
 from scanner.scan.gate import hairpin_spans, reach_of
+from scanner.scan.ready import ready_measures
 from scanner.sequences import decode, encode
 from scanner.stems import Stems, stems_of
 
@@ -43,7 +46,7 @@ log = logging.getLogger(__name__)
 SOURCE = "mirscan: dilated convolutions along the stem, with heads for the cuts"
 SIEVE_PASSES = 0.15  # of the training genomes' stems
 ANTISENSE = 0.02  # of the negatives
-READY = 400  # hairpins of each class that set the threshold of `classify`
+READY = 700  # hairpins of each class that fit the score of `classify`
 SIGNATURE_BASES = 30_000  # of flank, for a species to have a signature
 CONTINUED = 0.5  # of the steps, when training goes on from an earlier model
 
@@ -160,13 +163,11 @@ class Recipe:
             genes, rng = self.genes, np.random.default_rng(5)
             weight = genes.weight * genes.held_out
             rows = rng.choice(len(weight), READY, p=weight / weight.sum())
-            own = next(x for x in self.corpus.genomes if x.clade == self.clade)
-            stems = mine([own.codes[slice(*x)] for x in own.held_out[:20]], SHAPES[self.clade])
-            spans = rng.permutation(stems.outer)[:READY]
-            return Labelled.of(
-                [fold(genes.precursors[k].hairpin[: SHAPES["plant"].window]) for k in rows],
-                [fold(decode(stems.codes[i : j + 1])) for i, j in spans],
-            )
+            true = [fold(genes.precursors[k].hairpin[: PLANT.window]) for k in rows]
+            lengths = np.array([len(x.sequence) for x in true])
+            held_out = [x.codes[slice(*y)] for x in self.corpus.genomes for y in x.held_out[:8]]
+            with genome_from_records([("sample", decode(np.concatenate(held_out)))]) as genome:
+                return Labelled.of(true, ordinary_hairpins(genome, ANIMAL, lengths, rng))
 
         return self._saved("ready", draw)
 
@@ -196,7 +197,8 @@ class Recipe:
         ensemble = tuple(self.member(number) for number in range(PLANS[self.clade].members))
         classifier = HairpinNet(ensemble, column_count(shape.window), shape.flank, knows_arms=True)
         ready = self.ready_hairpins
-        offset = -best_threshold(classifier.logits(ready.hairpins), ready.labels)
+        measures = ready_measures(classifier.logits(ready.hairpins), ready.hairpins)
+        even = LogisticRegression(C=30, class_weight="balanced").fit(measures, ready.labels)
         return CladeModel(
             shape=shape,
             sieve=self.sieve[0],
@@ -209,7 +211,8 @@ class Recipe:
                 sieve=self.sieve[1],
                 fold=FIRST_LIMIT,
                 cutoff=float(logit(PLANS[self.clade].cutoff)),
-                ready=offset,
+                ready=float(even.intercept_[0]),
+                ready_slopes=even.coef_[0].tolist(),
             ),
             false_calls=np.zeros((1, 2), np.float32),
         )

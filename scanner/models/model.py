@@ -1,5 +1,6 @@
 """All that a scan has learned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +25,7 @@ class Limits:
     fold: float  # the least log odds, by all the evidence so far, that are worth a fold
     cutoff: float  # the default, as log odds
     ready: float  # added to the logit of a ready hairpin, so that 0 is even odds
+    ready_slopes: Sequence[float] = (1.0, 0.0, 0.0, 0.0, 0.0)  # of `ready_measures`
 
 
 @dataclass(frozen=True)

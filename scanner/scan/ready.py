@@ -24,6 +24,7 @@ Record = tuple[str, str]  # a name and its letters
 
 MAX_LENGTH = 3_000  # nt; the longest in miRBase has 2,354, and folding takes cubic time
 FEWEST_PAIRS = 10  # more than a mature miRNA can form alone; no model has learned from fewer
+MOST_INDEX = 1.5  # kcal/mol for each G or C; only AU-rich repeats go far beyond
 NO_HAIRPIN = -30.0  # the log odds of a sequence with fewer
 # The cost of a fold goes about as the squared length, up to 1,000 nt.
 BATCH_COST = 256 * 100**2
@@ -90,14 +91,29 @@ def ready_odds(
         return odds, families
     hairpins = [hairpins[k] for k in rows]
     if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
-        x, judge = read_hairpins(model, hairpins, model.shape.window)[0].candidates, model.judge
-        # The judge's family term, on the scale of the networks' logits.
-        logits = x["logit"] + np.logaddexp(0, judge.likeness(x)) / (judge.gate + judge.classifier)
+        x = read_hairpins(model, hairpins, model.shape.window)[0].candidates
+        logits = ready_measures(x["logit"], hairpins) @ np.array(model.limits.ready_slopes)
+        logits += np.logaddexp(0, model.judge.likeness(x))
         families[rows] = np.where(recognised(x), x["family"], -1)
     else:
         logits = model.classifier.logits(hairpins)
     odds[rows] = logits + model.limits.ready
     return odds, families
+
+
+def ready_measures(logits: np.ndarray, hairpins: Sequence[Hairpin]) -> NDArray[np.float64]:
+    """The networks' logit, then what they need not know of a stem that has passed the sweep.
+
+    Those are MFE per base, that over the GC share, pairs per base, and the log of the length.
+    """
+    mfe, gc, pairs, length = np.transpose(
+        [
+            (x.mfe, sum(map(x.sequence.count, "GC")), x.structure.count("("), len(x.sequence))
+            for x in hairpins
+        ]
+    )
+    index = np.maximum(mfe / np.maximum(gc, 1), -MOST_INDEX)
+    return np.column_stack([logits, mfe / length, index, pairs / length, np.log(length / 100)])
 
 
 def _clades_to_ask(model: Model, clade: str) -> tuple[str, ...]:
