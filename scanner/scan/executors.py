@@ -16,9 +16,9 @@ WarmUp = Callable[[Any], object]
 
 MAX_THREADS = 1024
 PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
-# Each worker spends seconds on its start. Unless the user asks for them, threads, which share
-# all but the folding, do better up to this size.
-UNASKED_BASES = 40_000_000
+# Each worker spends seconds on its start. Unless the user asks for workers, threads do a job of up
+# to this size: they cannot share the folding, but need a quarter less CPU and half the memory.
+UNASKED_BASES = 80_000_000
 
 
 class Executor(Protocol):

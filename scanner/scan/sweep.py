@@ -18,6 +18,7 @@ from scanner.stems import Scoring, Stems
 SHORTEST_LOOP = 3  # nt
 PEAK_RADIUS = 8  # nt; a stem must beat all others whose centres are this near
 TILE = 2048  # centres filled at a time, so that the live rows stay in the first-level cache
+BASE_BITS = 7  # room for the sum of two bases: 3 is a Watson-Crick pair, and 5 is G-U
 IMPOSSIBLE = -8000  # low enough never to win, and far from the end of int16
 
 
@@ -49,8 +50,7 @@ def loop_costs(window: int, scoring: Scoring) -> NDArray[np.int16]:
 @kernel
 def _fill(
     bases: NDArray[np.int16],
-    gain: NDArray[np.int16],
-    reach: NDArray[np.int16],
+    widest: NDArray[np.int16],
     loops: NDArray[np.int16],
     scoring: Scoring,
     h: NDArray[np.int16],
@@ -63,6 +63,8 @@ def _fill(
     G(i, j) = max(X(i+1, j) - bulge, X(i, j-1) - bulge, X(i+1, j-1) - mismatch)
     H = max(P, G),  X = max(P - opening, G)
 
+    Loads are the limit, so `bases` holds each base with its pair's gain above it. `widest` is the
+    greatest width without an N at each centre.
     Numba widens every sum, so each is cast back, and it checks signed indices for wrap-around.
     """
     wobble, opening = int16(scoring.wobble), int16(scoring.opening)
@@ -75,11 +77,11 @@ def _fill(
         x0, x1, x2 = x[d % 3], x[(d - 1) % 3], x[(d - 2) % 3]
         loop, width = int16(-loops[d]), int16(d)
         for k in range(uint64(len(best) - 2 * first)):
-            total = int16(bases[i + k] + bases[j + k])
-            pair = gain[i + k] if total == 3 else (wobble if total == 5 else never)
+            total = int16((bases[i + k] + bases[j + k]) & BASE_BITS)
+            pair = int16(bases[i + k] >> 3) if total == 3 else (wobble if total == 5 else never)
             paired = int16(pair + max(inner[c + k], loop))
             gap = max(int16(max(x1[left + k], x1[right + k]) - bulge), int16(x2[c + k] - mismatch))
-            score = max(paired, gap) if reach[i + k] > width else never
+            score = max(paired, gap) if widest[c + k] >= width else never
             row[c + k] = score
             x0[c + k] = max(max(int16(paired - opening), gap), never)
             best[c + k] = max(best[c + k], score)
@@ -88,7 +90,6 @@ def _fill(
 @kernel
 def _trace(
     bases: NDArray[np.int16],
-    gain: NDArray[np.int16],
     loops: NDArray[np.int16],
     scoring: Scoring,
     h: NDArray[np.int16],
@@ -105,7 +106,7 @@ def _trace(
     while True:
         pairs[count, 0], pairs[count, 1] = i, j
         count += 1
-        score -= gain[i] if bases[i] + bases[j] == 3 else scoring.wobble
+        score -= bases[i] >> 3 if (bases[i] + bases[j]) & BASE_BITS == 3 else scoring.wobble
         if score == -loops[j - i]:
             return count
         # The next pair is the nearest whose own score, less the gap, is what remains.
@@ -114,10 +115,10 @@ def _trace(
             for a in range(skipped + 1):
                 b = skipped - a
                 p, q = i + 1 + a, j - 1 - b
-                total = bases[p] + bases[q]
+                total = (bases[p] + bases[q]) & BASE_BITS
                 if total != 3 and total != 5:
                     continue
-                own = gain[p] if total == 3 else scoring.wobble
+                own = bases[p] >> 3 if total == 3 else scoring.wobble
                 own += max(h[q - p - 2, (p + q) // 2], -loops[q - p])
                 cost = scoring.opening + scoring.mismatch * min(a, b) + scoring.bulge * abs(a - b)
                 if own - (cost if skipped else 0) == score:
@@ -134,9 +135,10 @@ def _sweep(
     halo = 32 * ((window + 2 * PEAK_RADIUS) // 64 + 2)
     tile = min(TILE, (len(codes) // 64 + 1) * 64)
     size = tile + 2 * halo
-    bases, gain = np.empty(size, np.int16), np.empty(size, np.int16)
-    reach, best = np.empty(size, np.int16), np.empty(size, np.int16)
-    h, x = np.full((window, size), IMPOSSIBLE, np.int16), np.empty((3, size), np.int16)
+    memory = np.full((window + 6) * size + 32, IMPOSSIBLE, np.int16)
+    skip = (64 - np.int64(memory.ctypes.data) % 64) // 2  # so that rows start on a cache line
+    rows = memory[skip : skip + (window + 6) * size].reshape(window + 6, size)
+    bases, widest, best, x, h = rows[0], rows[1], rows[2], rows[3:6], rows[6:]
     bounds = np.zeros(len(codes) // PEAK_RADIUS + 2, np.int64)
     pairs = np.empty((len(codes) // 4 + window, 2), np.int32)
     count = 0
@@ -145,10 +147,13 @@ def _sweep(
         for k in range(size - 1, -1, -1):
             base = codes[origin + k] if 0 <= origin + k < len(codes) else N
             run = 0 if base == N else run + 1
-            bases[k], gain[k], reach[k] = 8 if base == N else base, gains[base, following], run
+            bases[k], widest[k] = gains[base, following] << 3 | base & 3, 2 * run - 2
             best[k], following = 0, base
+        for k in range(size):
+            run = run + 1 if k and widest[k] >= 0 else int(widest[k] >= 0)
+            widest[k] = min(widest[k], 2 * run - 1)
         x.fill(IMPOSSIBLE)
-        _fill(bases, gain, reach, loops, scoring, h, x, best)
+        _fill(bases, widest, loops, scoring, h, x, best)
         for c in range(halo, halo + tile):
             score = best[c]
             peak = score >= scoring.threshold
@@ -161,7 +166,7 @@ def _sweep(
             start = bounds[count]
             if start + window > len(pairs):
                 pairs = np.concatenate((pairs, pairs))
-            end = start + _trace(bases, gain, loops, scoring, h, c, score, pairs[start:])
+            end = start + _trace(bases, loops, scoring, h, c, score, pairs[start:])
             for k in range(start, end):
                 pairs[k, 0] += origin
                 pairs[k, 1] += origin
