@@ -133,11 +133,16 @@ def genome():
         (["a:1,001-1,500"], [(1000, 1500)]),
         (["a:1991-", "a:1995-9999"], [(1990, 2000)]),
         (["a:50-60", "a:1-10", "a:11-20", "a:12..13"], [(0, 20), (49, 60)]),
-        (["none"], []),
+        (["none", "a:1-5"], [(2001, 2011)]),
     ],
 )
 def test_regions(genome, specs, spans):
     assert resolve_regions(specs, genome) == spans
+
+
+def test_regions_without_sequence_are_refused(genome):
+    with pytest.raises(DataError, match="hold no sequence"):
+        resolve_regions(["none"], genome)
 
 
 @pytest.mark.parametrize(

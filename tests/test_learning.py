@@ -115,8 +115,9 @@ def test_the_loss_is_finite_at_extreme_logits():
 def test_the_judge_is_recovered_from_its_own_verdicts():
     rng, x = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
     x["gate"], x["logit"], x["anchor"] = rng.normal(1, 2, (3, len(x)))
-    x["excess"], x["copies"] = rng.exponential(0.2, len(x)), 1
-    truth = replace(FIRST_GUESS, bias=-4.0, gate=0.5, classifier=2.0, excess=7.0)
+    x["excess"], x["copies"] = rng.exponential(0.1, len(x)), 1
+    x["variety"] = x["stability"] = 1
+    truth = replace(FIRST_GUESS, bias=-4.0, gate=0.5, classifier=2.0, excess=15.0)
     true = rng.random(len(x)) < expit(truth.terms(x).sum(axis=1))
     fitted = fit_judge(Sample(x, true, np.ones(len(x))), FIRST_GUESS)
     for name in ("bias", "gate", "classifier", "excess"):

@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 import RNA
 from Bio import SeqIO
 from Bio.Seq import reverse_complement
-from conftest import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scanner.api import Scanner
 
+EXAMPLES = Path(__file__).parent.parent / "example_genomes"
 CLUSTER = slice(240_000, 260_000)  # of the fly example: eight genes
 examples = settings(max_examples=4, derandomize=True, deadline=None)
 

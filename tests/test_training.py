@@ -143,6 +143,7 @@ def test_easy_negatives_earn_a_classifier_little_trust(base, scale):
 def test_many_genes_recover_the_true_judge(base):
     rng, x = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
     x["logit"], x["copies"], x["anchor"] = rng.normal(size=len(x)), 1, -10
+    x["variety"] = x["stability"] = 1
     truth = replace(base.animal.judge, bias=-1.0, classifier=2.0)
     true = rng.random(len(x)) < expit(truth.terms(x).sum(axis=1))
     judge = refitted(base.animal, Sample(x, true, np.full(len(x), 0.001))).judge

@@ -18,6 +18,7 @@ DRIFT: dict[str, tuple[np.ndarray | float, ...]] = {
     "animal": (np.repeat([0.2, 0.01, 0.25, 0.15, 0.3], [1, 7, 4, 4, 6]), 0.35),
     "plant": (np.repeat([0.15, 0.01, 0.08, 0.3, 0.9], [1, 7, 11, 2, 1]), 0.25),
 }
+MOST_DIFFERENCES = 4  # bases of an arm, within one profile
 FEWEST_TRIPLETS = 10  # an arm with fewer distinct ones is a simple repeat
 # A family is conserved if these all have it: they span the bilaterians, and the flowering plants.
 WITNESSES = {
@@ -90,14 +91,15 @@ def fit_families(members: Sequence[Member], clade: str) -> Families:
             seed = int("".join(map(str, x.arms[side][slice(*SEED)])), 4)
             groups[seed, side, x.family].append(x)
     names = {name: number for number, name in enumerate(sorted(species))}
-    keys = sorted(groups)
-    share = np.array([sum({x.species: x.vote for x in groups[key]}.values()) for key in keys])
+    profiles = [(key, own) for key in sorted(groups) for own in _kinds(groups[key], key[1])]
+    keys = [key for key, _ in profiles]
+    share = np.array([sum({x.species: x.vote for x in own}.values()) for _, own in profiles])
     bases = [
         [
-            _frequencies([x.arms[side ^ other] for x in groups[seed, side, name]], drift)
+            _frequencies([x.arms[side ^ other] for x in own], drift)
             for other, drift in enumerate(DRIFT[clade])
         ]
-        for seed, side, name in keys
+        for (_, side, _), own in profiles
     ]
     return Families(
         names=tuple(names),
@@ -110,6 +112,19 @@ def fit_families(members: Sequence[Member], clade: str) -> Families:
         prior=np.log(share / share.sum()).astype(np.float32),
         bases=np.rint(255 * np.array(bases)).astype(np.uint8),
     )
+
+
+def _kinds(members: list[Member], side: int) -> list[list[Member]]:
+    """All the members, then each cluster that is too unlike the rest for their joint profile."""
+    arms = np.array([list(x.arms[side]) for x in members])
+    consensus = _frequencies([x.arms[side] for x in members], 0.0).argmax(axis=1)
+    left = (arms != consensus).sum(axis=1) > MOST_DIFFERENCES
+    kinds = [members]
+    while left.any():
+        near = left & ((arms != arms[left.argmax()]).sum(axis=1) <= MOST_DIFFERENCES)
+        kinds.append([members[k] for k in np.flatnonzero(near)])
+        left &= ~near
+    return kinds
 
 
 def _frequencies(arms: list[bytes], drift: np.ndarray | float) -> np.ndarray:
