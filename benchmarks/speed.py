@@ -79,7 +79,8 @@ def workers(data: Path) -> None:
     header("input", "one worker, s", "two workers, s", "gain")
     for names in (["worm"], ["worm", "human", "fly"]):
         paths = [genome_of(data, name) for name in names]
-        one, two = (measure(MIRSCAN, *paths, "--quiet", "--threads", n).seconds for n in (1, 2))
+        command = MIRSCAN, *paths, "--quiet", "--clade", "animal", "--threads"
+        one, two = (measure(*command, threads).seconds for threads in (1, 2))
         row(", ".join(names), f"{one:.1f}", f"{two:.1f}", one / two)
 
 

@@ -113,4 +113,5 @@ def main() -> None:
     if exit_code:
         # At exit, Python would try again to flush what a broken pipe or a full disk refused.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # or the last collection spends half a second on what the system frees anyway
     sys.exit(exit_code)
