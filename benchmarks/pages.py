@@ -28,5 +28,8 @@ def publish(name: str, print_table: Callable[[], None], page: Path | None) -> No
         print_table()
     print(table.getvalue(), flush=True)
     if page:
+        # Once only: after an empty table, the pattern would match again up to the next end mark.
         place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(place.sub(f"\n{table.getvalue()}\n", page.read_text("utf-8")), "utf-8")
+        page.write_text(
+            place.sub(f"\n{table.getvalue()}\n", page.read_text("utf-8"), count=1), "utf-8"
+        )
