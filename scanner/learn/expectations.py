@@ -52,8 +52,8 @@ def doubts(scan: Scan, tuning: Tuning, verdicts: Verdicts | None) -> Iterator[st
     if verdicts is None:
         yield (
             "with no --known this is rough: it trusts the model's own scores, and cannot count "
-            "genes that got no call. Precision and recall may be off by 0.2, and by more in a "
-            "genome far from the training set"
+            "genes that got no call. Precision may be off by 0.2. Recall is overstated, by up to "
+            "0.4 in a genome far from the training set"
         )
         return
     yield (
