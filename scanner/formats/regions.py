@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from scanner.errors import DataError, UsageError
 from scanner.formats.spool import Genome
@@ -21,14 +21,20 @@ def resolve_regions(specs: Sequence[str], genome: Genome) -> list[Span]:
     A spec is tried as a name, then as a name with a 1-based inclusive range, then as a BED file.
     """
     records = _Records(genome)
+    spans = merge(span for spec in specs for span in _spans(spec, records))
+    if not spans:
+        raise DataError(f"the regions hold no sequence: {', '.join(specs)}")
+    return spans
+
+
+def merge(spans: Iterable[Span]) -> list[Span]:
+    """Sorted, joined where they touch, and without the empty ones."""
     merged: list[Span] = []
-    for start, end in sorted(span for spec in specs for span in _spans(spec, records)):
+    for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         elif start < end:
             merged.append((start, end))
-    if not merged:
-        raise DataError(f"the regions hold no sequence: {', '.join(specs)}")
     return merged
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.formats.regions import Span
+from scanner.formats.regions import Span, merge
 from scanner.formats.spool import Genome
 from scanner.scan.tandem import REACH
 from scanner.sequences import Codes, N
@@ -55,13 +55,7 @@ def chunks(genome: Genome, spans: Iterable[Span], size: int, window: int) -> Ite
 
 def widened(spans: Iterable[Span], margin: int, size: int) -> list[Span]:
     """Sorted spans with a margin on each side, merged where they meet."""
-    merged: list[Span] = []
-    for start, end in spans:
-        start, end = max(start - margin, 0), min(end + margin, size)
-        if merged and start <= merged[-1][1]:
-            start = merged.pop()[0]
-        merged.append((start, end))
-    return merged
+    return merge((max(start - margin, 0), min(end + margin, size)) for start, end in spans)
 
 
 def samples(genome: Genome, count: int, length: int) -> Codes:
