@@ -17,9 +17,9 @@ from pages import header, page_option, publish, row
 from runs import MIRSCAN, WEIGHTS, measure
 
 from scanner.api import Result, Scanner, read_hits
+from scanner.evaluate.matching import match_calls
+from scanner.evaluate.metrics import evaluate_scan
 from scanner.formats.annotations import locus_of, read_annotation
-from scanner.learn.evaluation import evaluate_scan
-from scanner.learn.matching import judge
 
 MODEL = WEIGHTS / "mirscan.safetensors"
 WITH_GENES = ("worm", "fly", "human", "arabidopsis", "ebv")
@@ -59,7 +59,7 @@ class Benchmarks:
         return evaluate_scan(scan, self.truth(name), resamples=0).figures
 
     def verdicts(self, name: str, scan: Result):
-        return judge([locus_of(x) for x in scan], read_annotation(self.truth(name)).loci)
+        return match_calls([locus_of(x) for x in scan], read_annotation(self.truth(name)).loci)
 
 
 def targets(bench: Benchmarks) -> None:

@@ -13,18 +13,18 @@ from pages import header, page_option, publish, row
 from runs import WEIGHTS
 
 from scanner.formats.annotations import read_annotation
-from scanner.formats.genomes import read_genome
-from scanner.learn.genes import find_genes
-from scanner.learn.precursors import read_precursors
+from scanner.genome.readers import read_genome
 from scanner.models.files import load_model
-from scanner.models.shapes import SHAPES
+from scanner.models.geometry import GEOMETRIES
+from scanner.parallel.executors import open_executor
 from scanner.scan.chunks import chunks
-from scanner.scan.executors import open_executor
 from scanner.scan.gate import sift
 from scanner.scan.pipeline import Stages
 from scanner.scan.settings import Settings
 from scanner.scan.sweep import sweep
 from scanner.sequences import reverse_complement
+from scanner.train.recipe.genes import find_genes
+from scanner.train.recipe.precursors import read_precursors
 
 CLADES = {
     "worm": "animal",
@@ -53,7 +53,7 @@ def precursors(data: Path) -> None:
         filler = genome.codes(0, genome.size)
     header("precursors", "number", "share that the sweep passes")
     for title, (clade, own) in sets.items():
-        shape = SHAPES[clade]
+        shape = GEOMETRIES[clade]
         found = find_genes(own, filler, shape.window, shape.scoring, np.random.default_rng(0))
         row(title, f"{len(own):,}", f"{len(found.stems) / len(own):.3f}")
 
@@ -65,11 +65,11 @@ def stages(data: Path) -> None:
         part, path = model.of(clade), data / "benchmark" / name
         with read_genome([f"{path}.fa.gz"]) as genome, open_executor(model, 1) as executor:
             swept, sifted = [], []
-            for chunk in chunks(genome, [(0, genome.size)], 1_000_000, part.shape.window):
+            for chunk in chunks(genome, [(0, genome.size)], 1_000_000, part.geometry.window):
                 for reverse, codes in enumerate((chunk.codes, reverse_complement(chunk.codes))):
-                    stems = sweep(codes, part.shape.window, part.shape.scoring)
+                    stems = sweep(codes, part.geometry.window, part.geometry.scoring)
                     stems = stems[chunk.owns(stems.apex)]
-                    passed = sift(part, stems, part.shape.window, np.zeros(len(stems), bool))
+                    passed = sift(part, stems, part.geometry.window, np.zeros(len(stems), bool))
                     for found, x in ((swept, stems), (sifted, passed)):
                         found.append(chunk.to_spool(x.apex, x.apex + 1, bool(reverse))[0])
             run = Stages(genome, model, Settings(), executor)

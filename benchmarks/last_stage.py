@@ -16,9 +16,9 @@ import click
 from pages import header, page_option, publish, row
 from runs import MIRSCAN, WEIGHTS, measure
 
+from scanner.evaluate.metrics import evaluate_scan
 from scanner.formats.gff import read_scan
 from scanner.hits import Scan
-from scanner.learn.evaluation import evaluate_scan
 from scanner.models.files import ARCHITECTURES
 
 CLADES = {"fly": "animal", "arabidopsis": "plant"}

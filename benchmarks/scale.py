@@ -18,8 +18,8 @@ import pysam
 from pages import header, row
 from runs import MIRSCAN, Cost, measure
 
-from scanner.formats.genomes import read_genome
 from scanner.formats.gff import read_scan
+from scanner.genome.readers import read_genome
 from scanner.sequences import Codes, N, encode, reverse_complement
 
 MB = 1_000_000

@@ -26,13 +26,13 @@ from runs import MIRSCAN, measure
 from scanner.api import Scanner
 from scanner.cli.process import one_thread_per_process
 from scanner.folding import fold
-from scanner.formats.genomes import read_genome
-from scanner.learn.precursors import read_precursors
-from scanner.models.columns import column_count
-from scanner.models.reading import run_network
+from scanner.genome.readers import read_genome
+from scanner.models.stem.columns import column_count
+from scanner.models.stem.predictions import run_network
 from scanner.scan.chunks import samples
 from scanner.scan.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
+from scanner.train.recipe.precursors import read_precursors
 
 GENOMES = ("worm", "human", "arabidopsis")
 SPAN = 150  # nt, of RNALfold
@@ -112,9 +112,11 @@ def kernels(_: Path) -> None:
     model, rng = Scanner().model, np.random.default_rng(0)
     codes, cells = rng.integers(4, size=2_000_000, dtype=np.uint8), {}
     for part in (model.animal, model.plant):
-        window = part.shape.window
+        window = part.geometry.window
         # With no stem to trace back, so that the time is that of the rows.
-        seconds = _timed(partial(sweep, codes, window, part.shape.scoring._replace(threshold=9999)))
+        seconds = _timed(
+            partial(sweep, codes, window, part.geometry.scoring._replace(threshold=9999))
+        )
         cells.setdefault("sweep, cells per ns", []).append(len(codes) * window / seconds / 1e9)
         tokens = rng.integers(72, size=(4096, column_count(window)), dtype=np.uint8)
         networks = {

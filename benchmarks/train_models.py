@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from scanner.learn.corpus import read_corpus
-from scanner.learn.recipe import train_model
 from scanner.models.files import WEIGHTS, model_bytes
+from scanner.train.recipe.corpus import read_corpus
+from scanner.train.recipe.steps import train_model
 
 SHIPPED_DATA = "MirGeneDB 2.1 and miRBase 22, against hairpins of 11 genome samples, Rfam and Dfam"
 BENCHMARK_DATA = (

@@ -19,20 +19,22 @@ import click
 import numpy as np
 
 from scanner.folding import Hairpin
-from scanner.formats.genomes import read_genome
-from scanner.learn import cl_pmi_training, h_dnn_training, lmkl_d_training
-from scanner.learn.calibration import Sample, with_judge
-from scanner.learn.labelled import Labelled, split
-from scanner.learn.mining import ordinary_hairpins, thin
-from scanner.learn.recipe import saved
-from scanner.learn.refitting import even_offset, fit_last_stage
-from scanner.learn.tables import Table, sample_rows
-from scanner.learn.training import TRAINERS
-from scanner.models.cl_pmi import ClPmi
-from scanner.models.features import features
+from scanner.genome.readers import read_genome
+from scanner.models.cl_pmi.classifier import ClPmi
+from scanner.models.features.table import features
 from scanner.models.files import WEIGHTS, load_model, model_bytes
+from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import CladeModel
-from scanner.models.shapes import SHAPES
+from scanner.train.calibration import Sample, with_judge
+from scanner.train.labelled import Labelled, split
+from scanner.train.mining import ordinary_hairpins, thin
+from scanner.train.papers import cl_pmi as cl_pmi_training
+from scanner.train.papers import h_dnn as h_dnn_training
+from scanner.train.papers import lmkl_d as lmkl_d_training
+from scanner.train.recipe.steps import saved
+from scanner.train.refitting import even_offset, fit_last_stage
+from scanner.train.tables import Table, sample_rows
+from scanner.train.training import TRAINERS
 
 SETS = {"-benchmark": Path(__file__).with_name("weights"), "": WEIGHTS}
 # Both sets may see these. They give the ordinary hairpins, without which `classify` would meet
@@ -75,7 +77,7 @@ def ordinary(data: Path, clade: str, like: Sequence[Hairpin], count: int) -> lis
     rng = np.random.default_rng(0)
     lengths = rng.choice([len(x.sequence) for x in like], count)
     with read_genome([data / "genomes" / f"{GENOMES[clade]}.fa.gz"]) as genome:
-        return ordinary_hairpins(genome, SHAPES[clade], lengths, rng)
+        return ordinary_hairpins(genome, GEOMETRIES[clade], lengths, rng)
 
 
 def reaching(sample: Sample, model: CladeModel, count: int) -> Sample:
@@ -138,10 +140,10 @@ def main(data: Path, work: Path, rows: int, benchmark_only: bool) -> None:
     earlier: dict[str, Labelled] = {}
     for suffix, folder in islice(SETS.items(), 1 if benchmark_only else None):
         base, steps = load_model(folder / "mirscan.safetensors"), work / f"mirscan{suffix}"
-        parts = (base.of(x).classifier.to_tensors().values() for x in SHAPES)
+        parts = (base.of(x).classifier.to_tensors().values() for x in GEOMETRIES)
         room = FILE_BYTES - len(model_bytes(base)) + sum(x.nbytes for own in parts for x in own)
         models = {}
-        for clade in SHAPES:
+        for clade in GEOMETRIES:
             count = rows * ROW_SHARE[clade]
             true, false = pickle.loads((steps / f"{clade}-folded.pickle").read_bytes())
             sample = pickle.loads((steps / f"{clade}-sample.pickle").read_bytes())

@@ -14,13 +14,13 @@ from statistics import median
 import click
 from pages import page_option, publish
 
+from scanner.cutoffs import apply_cutoffs
+from scanner.evaluate.metrics import Curve, evaluate
+from scanner.evaluate.tuning import Goal, match_scan, tune_on_families, tune_on_known
 from scanner.formats.annotations import Locus, read_annotation
 from scanner.formats.gff import read_scan
 from scanner.formats.profiles import format_profile, profile_of
 from scanner.hits import Cutoffs, Scan
-from scanner.learn.evaluation import Curve, evaluate
-from scanner.learn.tuning import Goal, judge_scan, tune_on_families, tune_on_known
-from scanner.scan.cutoffs import apply_cutoffs
 
 SHIPPED_MODEL = "mirscan"
 # What each profile is tuned on, and how many times richer in genes that is than the whole genome.
@@ -56,7 +56,7 @@ def limits(cutoffs: Cutoffs) -> tuple[str, str]:
 def measure(benchmark: Benchmark, cutoffs: Cutoffs) -> tuple[float, float]:
     """The precision and recall of what the cut-offs keep."""
     scan, truth = benchmark
-    figures = evaluate(judge_scan(apply_cutoffs(scan, cutoffs), truth)[1], None, 0).figures
+    figures = evaluate(match_scan(apply_cutoffs(scan, cutoffs), truth)[1], None, 0).figures
     return figures["precision"], figures["recall"]
 
 

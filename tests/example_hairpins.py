@@ -3,10 +3,10 @@
 import numpy as np
 
 from scanner.formats.annotations import read_annotation
-from scanner.formats.genomes import read_genome
-from scanner.learn.mining import ordinary_hairpins
-from scanner.models.shapes import ANIMAL
+from scanner.genome.readers import read_genome
+from scanner.models.geometry import ANIMAL
 from scanner.sequences import decode, reverse_complement
+from scanner.train.mining import ordinary_hairpins
 
 
 def known_hairpins(fasta, margin=0):

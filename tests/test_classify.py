@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from example_hairpins import known_hairpins, other_hairpins, write_fasta
 
+from scanner import classify as ready
 from scanner.folding import fold
 from scanner.models.files import ARCHITECTURES, load_model
-from scanner.scan import ready
-from scanner.scan.executors import open_executor
+from scanner.parallel.executors import open_executor
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_scans import made_up_scan
 
+from scanner.cutoffs import apply_cutoffs, overlay
 from scanner.errors import UsageError
 from scanner.hits import Cutoffs
-from scanner.scan.cutoffs import apply_cutoffs, overlay
 
 SCAN = made_up_scan(20)
 cutoffs = st.builds(

@@ -7,9 +7,9 @@ import numpy as np
 from figures import CL_PMI_METRICS, means, metrics, print_table
 from sets import Sets
 
-from scanner.learn import cl_pmi_training
-from scanner.learn.labelled import Labelled
 from scanner.models.protocol import Classifier
+from scanner.train.labelled import Labelled
+from scanner.train.papers import cl_pmi as cl_pmi_training
 
 EPOCHS = 40  # in cross-validation, 100 do no better
 NAMES = {"human": "human", "whole": "cross-species"}

@@ -6,10 +6,10 @@ from rebuilt import POSITIVES, rebuilt_set
 from sets import Sets
 from sklearn.tree import DecisionTreeClassifier
 
-from scanner.learn.h_dnn_training import trees
-from scanner.learn.tables import Table
-from scanner.models.features import FEATURES, features_of, standardise
-from scanner.models.h_dnn_network import outputs
+from scanner.models.features.table import FEATURES, features_of, standardise
+from scanner.models.h_dnn.network import outputs
+from scanner.train.papers.h_dnn import trees
+from scanner.train.tables import Table
 
 RATIOS = (1, 100, 500, 1000, 2000, 5000)
 VIRUS_RATIOS = (1, 50, 100, 200, 300, 400)

@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from scanner.learn.lmkl_d_training import COST, machines
-from scanner.learn.tables import Table
-from scanner.models.features import features_of
+from scanner.models.features.table import features_of
+from scanner.train.papers.lmkl_d import COST, machines
+from scanner.train.tables import Table
 
 DRAWS = 3
 

@@ -5,9 +5,9 @@ from figures import CL_PMI_METRICS, LMKL_D_METRICS, metrics, print_table, spread
 from lmkl_d import DRAWS
 from sets import Sets
 
-from scanner.learn import hairpin_training
-from scanner.learn.labelled import Labelled, split
-from scanner.models.hairpin_net import HairpinNet
+from scanner.models.stem.classifier import HairpinNet
+from scanner.train.labelled import Labelled, split
+from scanner.train.stem import classifier as hairpin_training
 
 HELD = 0.1  # of each training set, to set the threshold on
 

@@ -16,9 +16,9 @@ from Bio import SeqIO
 from xopen import xopen
 
 from scanner.folding import Hairpin, fold
-from scanner.learn.labelled import Labelled
-from scanner.models.measures import measure
+from scanner.models.features.measures import measure
 from scanner.sequences import decode, encode
+from scanner.train.labelled import Labelled
 
 T = TypeVar("T")
 

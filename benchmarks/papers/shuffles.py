@@ -9,9 +9,9 @@ import numpy as np
 from figures import print_table
 from sets import Sets, fold_all, measure_all
 
-from scanner.learn.shuffling import fit_regression, shuffle
-from scanner.models.measures import Folding
-from scanner.models.shuffles import VERSION
+from scanner.models.features.measures import Folding
+from scanner.models.features.shuffles import VERSION
+from scanner.train.papers.shuffling import fit_regression, shuffle
 
 # Few shuffles of many sequences pin a regression down best; a check needs many of each.
 FIT_SEQUENCES, FIT_SHUFFLES = 1600, 3

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self, TextIO
 
+from scanner.cutoffs import apply_cutoffs, or_default, overlay
 from scanner.errors import UsageError
 from scanner.formats.destinations import open_destination
 from scanner.formats.gff import read_scan
@@ -11,7 +12,6 @@ from scanner.formats.layouts import Layout
 from scanner.formats.profiles import Profile, load_profile
 from scanner.formats.writers import scan_lines
 from scanner.hits import Cutoffs, Hit, Scan
-from scanner.scan.cutoffs import apply_cutoffs, or_default, overlay
 
 
 class Result(Scan):

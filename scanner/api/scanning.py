@@ -6,15 +6,15 @@ from pathlib import Path
 
 from scanner.api.results import Result
 from scanner.api.sources import Source, open_source
+from scanner.cutoffs import apply_cutoffs, or_default, overlay, valid_cutoffs
 from scanner.errors import UsageError
 from scanner.formats.profiles import load_profile
-from scanner.formats.regions import resolve_regions
-from scanner.formats.spool import Genome
+from scanner.genome.regions import resolve_regions
+from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs
 from scanner.models.files import DEFAULT_MODEL, load_model
+from scanner.parallel.executors import PARALLEL_BASES, UNASKED_BASES, Executor, open_executor
 from scanner.progress import Progress, silent
-from scanner.scan.cutoffs import apply_cutoffs, checked, or_default, overlay
-from scanner.scan.executors import PARALLEL_BASES, UNASKED_BASES, Executor, open_executor
 from scanner.scan.pipeline import scan_genome, warm_up
 from scanner.scan.settings import CLADES, WINDOW_LIMITS, Settings
 
@@ -43,7 +43,7 @@ class Scanner:
         threads: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.cutoffs = checked(Cutoffs(min_score, max_mfe, top))
+        self.cutoffs = valid_cutoffs(Cutoffs(min_score, max_mfe, top))
         tuned = None if profile is None else load_profile(profile)
         if tuned:
             self.cutoffs = overlay(self.cutoffs, tuned.cutoffs)

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import Any, Protocol, runtime_checkable
 
 from scanner.errors import UsageError
-from scanner.formats.genomes import genome_from_records, read_genome
-from scanner.formats.spool import Genome
+from scanner.genome.readers import genome_from_records, read_genome
+from scanner.genome.spool import Genome
 from scanner.progress import Progress
 
 UNNAMED = "sequence"

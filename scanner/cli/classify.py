@@ -16,7 +16,7 @@ from scanner.cli.console import note, progress_bar
 from scanner.scan.settings import CLADES
 
 if TYPE_CHECKING:
-    from scanner.scan.ready import Verdict
+    from scanner.classify import Verdict
 
 COLUMNS = ("id", "score", "family", "clade", "length", "mfe", "sequence", "structure")
 
@@ -49,11 +49,11 @@ def command(
     A score is the chance of a miRNA if half of the hairpins are miRNAs, so 0.5 is the threshold.
     Records may be DNA or RNA, of up to 3,000 nt.
     """
+    from scanner.classify import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
     from scanner.formats.fasta import read_records
     from scanner.formats.outputs import writing
     from scanner.models.files import DEFAULT_MODEL, load_model, model_path
-    from scanner.scan.executors import open_executor
-    from scanner.scan.ready import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
+    from scanner.parallel.executors import open_executor
 
     model = model or DEFAULT_MODEL
     loaded = load_model(model)

@@ -13,8 +13,8 @@ from scanner.cli.console import note
 from scanner.errors import DataError, UsageError
 
 if TYPE_CHECKING:
-    from scanner.learn.evaluation import Evaluation
-    from scanner.learn.matching import Verdicts
+    from scanner.evaluate.matching import Verdicts
+    from scanner.evaluate.metrics import Evaluation
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +56,12 @@ def command(
 
     HITS is GFF3 or BED from mirscan or any other tool. A higher score must be a better one.
     """
+    from scanner.evaluate.known import load_ignored, load_known, misplaced
+    from scanner.evaluate.matching import SHORTEST_HAIRPIN, best_of_overlapping, match_calls
+    from scanner.evaluate.metrics import evaluate
+    from scanner.evaluate.plots import check_plot_name, draw_curve
     from scanner.formats.annotations import read_annotation
     from scanner.formats.outputs import atomic_output
-    from scanner.learn.evaluation import evaluate
-    from scanner.learn.known import load_ignored, load_known, misplaced
-    from scanner.learn.matching import SHORTEST_HAIRPIN, best_of_overlapping, judge
-    from scanner.learn.plots import check_plot_name, draw_curve
 
     if mb is not None and not math.isfinite(mb):
         raise UsageError(f"--mb must be a number of megabases, not {mb}")
@@ -78,7 +78,7 @@ def command(
         lengths = listing.lengths if listing.bases else dict.fromkeys(x.seqid for x in calls)
         loci = load_known(known, lengths, regions=listing.regions, note=say)
         loci += load_ignored(ignore, lengths, say) if ignore else []
-        verdicts = judge(best_of_overlapping(calls) if merge else calls, loci)
+        verdicts = match_calls(best_of_overlapping(calls) if merge else calls, loci)
         if reason := misplaced(verdicts):
             log.warning(f"{reason}; is {known} of another assembly?")
         megabases = mb or (listing.bases / 1e6 if listing.bases else None)

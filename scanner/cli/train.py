@@ -13,10 +13,10 @@ from scanner.cli.process import one_thread_per_process
 from scanner.errors import DataError, UsageError
 
 if TYPE_CHECKING:
-    from scanner.learn.labelled import Labelled
-    from scanner.learn.mining import Mined
     from scanner.models.model import Model
     from scanner.progress import Progress
+    from scanner.train.labelled import Labelled
+    from scanner.train.mining import Mined
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def command(
         if not quiet:
             note(f"Training on {data.labels.sum():,} miRNAs and {(~data.labels).sum():,} others")
 
-        from scanner.learn.training import Training
+        from scanner.train.training import Training
 
         with progress_bar(quiet) as progress:
             training = Training(base, arch or own, bool(init), seed, progress)
@@ -123,9 +123,9 @@ def _mine(
 ) -> "Mined":
     import numpy as np
 
-    from scanner.formats.genomes import read_genome
-    from scanner.learn.known import load_known
-    from scanner.learn.mining import mine_genome
+    from scanner.evaluate.known import load_known
+    from scanner.genome.readers import read_genome
+    from scanner.train.mining import mine_genome
 
     with progress_bar(quiet) as progress:
         genome = read_genome(paths, progress)
@@ -139,10 +139,10 @@ def _mine(
 
 def _read(positives: str, negatives: str, threads: int | None, progress: "Progress") -> "Labelled":
     """Each distinct sequence, folded. What is left out is counted in a warning."""
+    from scanner.classify import FEWEST_PAIRS, MAX_LENGTH, fold_batch, is_hairpin, map_records
     from scanner.formats.fasta import read_records
-    from scanner.learn.labelled import Labelled
-    from scanner.scan.executors import open_executor
-    from scanner.scan.ready import FEWEST_PAIRS, MAX_LENGTH, fold_batch, is_hairpin, map_records
+    from scanner.parallel.executors import open_executor
+    from scanner.train.labelled import Labelled
 
     true, false = (
         {x.upper().replace("U", "T"): name for name, x in read_records(path, MAX_LENGTH)}

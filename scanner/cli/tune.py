@@ -62,12 +62,12 @@ def command(
     best F1, unless --precision or --recall sets another. With no --known, the recognised families
     and the scores stand in for known genes.
     """
+    from scanner.evaluate.known import misplaced
+    from scanner.evaluate.plots import check_plot_name, draw_curve
+    from scanner.evaluate.tuning import Goal, match_scan, tune_on_families, tune_on_known
+    from scanner.evaluate.tuning_summary import doubts, tuning_lines
     from scanner.formats.outputs import atomic_output, is_stream
     from scanner.formats.profiles import format_profile, profile_of
-    from scanner.learn.expectations import doubts, expectations
-    from scanner.learn.known import misplaced
-    from scanner.learn.plots import check_plot_name, draw_curve
-    from scanner.learn.tuning import Goal, judge_scan, tune_on_families, tune_on_known
 
     if precision is not None and recall is not None:
         raise UsageError("give --precision or --recall, not both")
@@ -87,13 +87,13 @@ def command(
                 raise UsageError("--plot and --output name the same file")
             plot_file = stack.enter_context(atomic_output(plot, sources))
         scan, loci = _scan_and_loci(inputs, known, ignore, quiet, scanning)
-        verdicts = judge_scan(scan, loci)[1] if known else None
+        verdicts = match_scan(scan, loci)[1] if known else None
         if verdicts and (reason := misplaced(verdicts)):
             if not all(gene.seqid for gene in verdicts.genes):
                 reason += ". If the scan covers only some of them, tune on the genome itself"
             raise DataError(f"{known} seems to be of another assembly or species: {reason}")
         tuning = tune_on_known(scan, loci, goal) if known else tune_on_families(scan, goal)
-        summary = expectations(scan, goal, tuning)
+        summary = tuning_lines(scan, goal, tuning)
         text = format_profile(profile_of(scan, tuning.cutoffs), summary)
         profile_file.write_text(text, "utf-8", "replace")
         if plot:
@@ -116,8 +116,8 @@ def _scan_and_loci(
     quiet: bool,
     scanning: dict[str, Any],
 ) -> tuple["Scan", list["Locus"]]:
+    from scanner.evaluate.known import load_ignored, load_known
     from scanner.formats.annotations import is_gff_file
-    from scanner.learn.known import load_ignored, load_known
 
     say: Callable[[str], None] = log.info if quiet else note
 
@@ -130,7 +130,7 @@ def _scan_and_loci(
         return scan, read_loci(scan.lengths, hits=scan.hits, regions=scan.regions)
 
     from scanner.api import Scanner
-    from scanner.formats.genomes import read_genome
+    from scanner.genome.readers import read_genome
 
     scanner = Scanner(min_score=0, **scanning)
     with progress_bar(quiet) as progress:

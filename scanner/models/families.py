@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
-from scanner.models.columns import Columns
+from scanner.models.stem.columns import Columns
 from scanner.sequences import Codes, N
 
 ARM = 22  # nt in a profile

@@ -13,12 +13,12 @@ from safetensors.numpy import save
 
 from scanner.errors import DataError
 from scanner.models.families import Families
-from scanner.models.hairpin_net import halved, nest, network_from, unnest
+from scanner.models.geometry import GEOMETRIES, Geometry
 from scanner.models.judge import Judge
 from scanner.models.model import CladeModel, Limits, Model
 from scanner.models.protocol import Classifier, Tensors
-from scanner.models.shapes import SHAPES, Shape
 from scanner.models.signatures import Signatures
+from scanner.models.stem.classifier import halved, nest, network_from, unnest
 from scanner.stems import Scoring
 
 FORMAT_VERSION = 1
@@ -26,7 +26,7 @@ DEFAULT_MODEL = "mirscan"
 WEIGHTS = Path(__file__).with_name("weights")
 # Each shipped model is named for its architecture. The modules import JAX, so they load late.
 ARCHITECTURES = {
-    "mirscan": ("hairpin_net", "HairpinNet"),
+    "mirscan": ("stem", "HairpinNet"),
     "cl-pmi": ("cl_pmi", "ClPmi"),
     "lmkl-d": ("lmkl_d", "LmklD"),
     "h-dnn": ("h_dnn", "HDnn"),
@@ -57,7 +57,7 @@ def load_model(name_or_path: str | Path) -> Model:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if header.pop("sha256") != _digest(header, tensors):
             raise DataError(f"{path}: this model file is damaged (its checksum is wrong)")
-        animal, plant = (_load_clade(header[x], unnest(x, tensors)) for x in SHAPES)
+        animal, plant = (_load_clade(header[x], unnest(x, tensors)) for x in GEOMETRIES)
         signatures = Signatures(**unnest("signatures", tensors))
         return Model(**header["about"], animal=animal, plant=plant, signatures=signatures)
     except OSError as error:
@@ -72,7 +72,7 @@ def model_bytes(model: Model) -> bytes:
     about = {"name": model.name, "training_data": model.training_data, "source": model.source}
     header: dict[str, Any] = {"version": FORMAT_VERSION, "about": about}
     tensors = nest("signatures", asdict(model.signatures))
-    for name in SHAPES:
+    for name in GEOMETRIES:
         header[name], own = _dump_clade(model.of(name))
         tensors |= nest(name, own)
     tensors = {name: np.array(value, order="C") for name, value in tensors.items()}
@@ -91,7 +91,7 @@ def _dump_clade(clade: CladeModel) -> tuple[dict[str, Any], Tensors]:
     families = {x.name: getattr(clade.families, x.name) for x in fields(Families)}
     header = {
         "architecture": clade.classifier.architecture,
-        "shape": asdict(clade.shape),
+        "shape": asdict(clade.geometry),
         "screen": asdict(clade.screen),
         "judge": asdict(clade.judge),
         "limits": asdict(clade.limits),
@@ -103,10 +103,12 @@ def _dump_clade(clade: CladeModel) -> tuple[dict[str, Any], Tensors]:
 
 def _load_clade(header: dict[str, Any], tensors: Tensors) -> CladeModel:
     module, name = ARCHITECTURES[header["architecture"]]
-    architecture: type[Classifier] = getattr(import_module(f"scanner.models.{module}"), name)
+    architecture: type[Classifier] = getattr(
+        import_module(f"scanner.models.{module}.classifier"), name
+    )
     names, conserved = (tuple(header[x]) for x in _NAMES)
     return CladeModel(
-        shape=Shape(**header["shape"] | {"scoring": Scoring(*header["shape"]["scoring"])}),
+        geometry=Geometry(**header["shape"] | {"scoring": Scoring(*header["shape"]["scoring"])}),
         sieve=network_from(unnest("sieve", tensors)),
         gate=network_from(unnest("gate", tensors)),
         classifier=architecture.from_tensors(unnest("classifier", tensors)),

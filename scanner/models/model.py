@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.models.families import Families
+from scanner.models.geometry import Geometry
 from scanner.models.judge import Judge
 from scanner.models.protocol import Classifier, Tensors
-from scanner.models.shapes import Shape
 from scanner.models.signatures import Signatures
 
 # miRBase's herpesviruses have about 80 genes per Mb and an animal about one, but most viruses
@@ -25,12 +25,12 @@ class Limits:
     fold: float  # the least log odds, by all the evidence so far, that are worth a fold
     cutoff: float  # the default, as log odds
     ready: float  # added to the logit of a ready hairpin, so that 0 is even odds
-    ready_slopes: Sequence[float] = (1.0, 0.0, 0.0, 0.0, 0.0)  # of `ready_measures`
+    ready_slopes: Sequence[float] = (1.0, 0.0, 0.0, 0.0, 0.0)  # of `bare_measures`
 
 
 @dataclass(frozen=True)
 class CladeModel:
-    shape: Shape
+    geometry: Geometry
     sieve: Tensors  # the gate's first, tiny network
     gate: Tensors
     classifier: Classifier

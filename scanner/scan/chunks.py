@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.formats.regions import Span, merge
-from scanner.formats.spool import Genome
+from scanner.genome.regions import Span, merge
+from scanner.genome.spool import Genome
 from scanner.scan.tandem import REACH
 from scanner.sequences import Codes, N
 

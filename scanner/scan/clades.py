@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scanner.formats.spool import Genome
+from scanner.genome.spool import Genome
 from scanner.models.judge import RECOGNISED, match_strength
 from scanner.models.model import CladeModel, Model
 from scanner.scan.chunks import samples

@@ -8,12 +8,12 @@ Only the candidates' words are counted: the counts are exact, and their memory i
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.formats.regions import Span
-from scanner.formats.spool import Genome
+from scanner.genome.regions import Span
+from scanner.genome.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
+from scanner.parallel.executors import map_on_threads
 from scanner.scan.chunks import cut, samples
-from scanner.scan.executors import map_on_threads
 from scanner.sequences import Codes, N, reverse_complement
 
 SHORTEST_WORD = 14  # nt

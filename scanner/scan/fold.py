@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from scanner.folding import Hairpin, fold
-from scanner.formats.spool import Genome
-from scanner.models.columns import column_count, lay_out
-from scanner.models.hairpin_net import HairpinNet
+from scanner.genome.spool import Genome
 from scanner.models.model import CladeModel, Model
-from scanner.models.reading import read_stems
-from scanner.scan.appraisal import Appraisal, appraise
+from scanner.models.stem.classifier import HairpinNet
+from scanner.models.stem.columns import column_count, lay_out
+from scanner.models.stem.predictions import predict_stems
+from scanner.scan.arms import Appraisal, appraise
 from scanner.scan.gate import Search
 from scanner.sequences import Codes, decode, reverse_complement
 from scanner.stems import stems_of
@@ -76,15 +76,15 @@ def read_hairpins(
 ) -> tuple[Appraisal, np.ndarray]:
     """The appraisal, with arms counted from each hairpin's start, and which pass as hairpins."""
     stems, spans = stems_of(hairpins)
-    columns = lay_out(stems, column_count(window), model.shape.flank)
+    columns = lay_out(stems, column_count(window), model.geometry.flank)
     if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
         found = appraise(model, stems.codes, columns, model.classifier.read(columns.tokens), spans)
     else:  # the gate places the arms for a classifier that was never shown any
         found = appraise(
-            model, stems.codes, columns, read_stems([model.gate], columns.tokens), spans
+            model, stems.codes, columns, predict_stems([model.gate], columns.tokens), spans
         )
         found.candidates["logit"] = model.classifier.logits(hairpins)
     found.candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
-    stable = np.array([x.mfe <= model.shape.max_mfe for x in hairpins], bool)
-    passed = stable & (stems.sizes >= model.shape.min_pairs) & (found.arms[:, 0] >= 0)
+    stable = np.array([x.mfe <= model.geometry.max_mfe for x in hairpins], bool)
+    passed = stable & (stems.sizes >= model.geometry.min_pairs) & (found.arms[:, 0] >= 0)
     return replace(found, arms=found.arms - spans[:, :1]), passed

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
-from scanner.models.columns import column_count, lay_out
 from scanner.models.judge import RECOGNISED, match_strength
 from scanner.models.model import CladeModel, Model
-from scanner.models.reading import read_stems, run_network
-from scanner.scan.appraisal import Appraisal, appraise
+from scanner.models.stem.columns import column_count, lay_out
+from scanner.models.stem.predictions import predict_stems, run_network
+from scanner.scan.arms import Appraisal, appraise
 from scanner.scan.chunks import Chunk
 from scanner.scan.sweep import sweep
 from scanner.scan.tandem import Tandem, variety
@@ -40,7 +40,7 @@ def gate_chunk(model: Model, task: tuple[Search, Chunk]) -> np.ndarray:
     tandem = Tandem(chunk.codes)
     found = []
     for reverse, codes in enumerate((chunk.codes, reverse_complement(chunk.codes))):
-        stems = sweep(codes, search.window, clade.shape.scoring)
+        stems = sweep(codes, search.window, clade.geometry.scoring)
         stems = stems[chunk.owns(stems.apex)]
         share = tandem.share(stems.outer[:, 0], stems.outer[:, 1] + 1, bool(reverse))
         stems = sift(clade, stems, search.window, share > SATELLITE)
@@ -51,7 +51,7 @@ def gate_chunk(model: Model, task: tuple[Search, Chunk]) -> np.ndarray:
 
 
 def sift(model: CladeModel, stems: Stems, window: int, satellite: NDArray[np.bool_]) -> Stems:
-    columns = lay_out(stems, column_count(window), model.shape.flank)
+    columns = lay_out(stems, column_count(window), model.geometry.flank)
     strength = match_strength(*model.families.match(stems.codes, columns).odds.T)
     read = ~satellite | (strength >= RECOGNISED)
     logits = run_network(model.sieve, columns.tokens[read], 1)[:, 0]
@@ -63,13 +63,15 @@ def propose(model: CladeModel, stems: Stems, window: int) -> np.ndarray:
     """A candidate for each stem with room for two arms, at its place in the stems' codes."""
     found = read_gate(model, stems, window)
     x = found.candidates
-    x["start"], x["end"] = hairpin_spans(stems.codes, found.arms, model.shape.lower_stem, window).T
+    x["start"], x["end"] = hairpin_spans(
+        stems.codes, found.arms, model.geometry.lower_stem, window
+    ).T
     return x[x["end"] > x["start"]]
 
 
 def read_gate(model: CladeModel, stems: Stems, window: int) -> Appraisal:
-    columns = lay_out(stems, column_count(window), model.shape.flank)
-    reading = read_stems([model.gate], columns.tokens)
+    columns = lay_out(stems, column_count(window), model.geometry.flank)
+    reading = predict_stems([model.gate], columns.tokens)
     return appraise(model, stems.codes, columns, reading, reach_of(stems, window))
 
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from scanner import __version__
-from scanner.formats.regions import Span
-from scanner.formats.spool import Genome
+from scanner.genome.regions import Span
+from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs, Scan
 from scanner.models.judge import CANDIDATE
 from scanner.models.model import Model
+from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
 from scanner.scan.chunks import chunks, cut, widened
 from scanner.scan.clades import choose_clades
 from scanner.scan.copies import count_copies
-from scanner.scan.executors import Executor
 from scanner.scan.fold import BATCH, Calls, batches, classify_batch
 from scanner.scan.gate import Search, gate_chunk
 from scanner.scan.loci import CLUSTER_REACH
@@ -99,7 +99,7 @@ class Stages:
         return self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
 
     def _search(self, clade: str) -> Search:
-        return Search(clade, self.settings.window or self.model.of(clade).shape.window)
+        return Search(clade, self.settings.window or self.model.of(clade).geometry.window)
 
     def _run(self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int) -> list:
         results = []
@@ -111,7 +111,7 @@ class Stages:
 
 def warm_up(model: Model) -> None:
     """Load what every scan needs, while the genome is still being read."""
-    import scanner.models.network  # noqa: F401
+    import scanner.models.stem.network  # noqa: F401
 
     Tandem(np.full(1, N, np.uint8))
 

@@ -7,8 +7,8 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.formats.regions import Span
-from scanner.formats.spool import Genome
+from scanner.genome.regions import Span
+from scanner.genome.spool import Genome
 from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit
 from scanner.models.judge import recognised
 from scanner.models.model import CladeModel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scanner.folding import fold
-from scanner.formats.spool import Genome
+from scanner.genome.spool import Genome
 from scanner.models.model import Model
 from scanner.scan.chunks import Chunk
 from scanner.scan.fold import excerpt, read_hairpins
@@ -30,7 +30,9 @@ def window_chunk(model: Model, task: tuple[Search, Chunk, list[np.ndarray]]) -> 
         hairpins = [fold(*excerpt(codes, start, end)) for start, end in windows]
         read, passed = read_hairpins(clade, hairpins, search.window)
         x, arms = read.candidates[passed], (read.arms + windows[:, :1])[passed]
-        x["start"], x["end"] = hairpin_spans(codes, arms, clade.shape.lower_stem, search.window).T
+        x["start"], x["end"] = hairpin_spans(
+            codes, arms, clade.geometry.lower_stem, search.window
+        ).T
         found.append(locate(x, chunk, tandem, bool(reverse)))
     return np.concatenate(found)
 

@@ -1,0 +1,1 @@
+"""Known genes, and how well a list of calls finds them."""

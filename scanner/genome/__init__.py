@@ -1,0 +1,1 @@
+"""The spool that holds a genome, and the readers that fill it."""

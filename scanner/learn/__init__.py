@@ -1,1 +1,0 @@
-"""Datasets, training, tuning and evaluation."""

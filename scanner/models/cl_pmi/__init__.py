@@ -1,0 +1,1 @@
+"""CL-PMI: convolutions and an LSTM over sequence and structure."""

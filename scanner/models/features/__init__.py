@@ -1,0 +1,1 @@
+"""The tabular features that LMKL-D and H-DNN read."""

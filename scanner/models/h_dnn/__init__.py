@@ -1,0 +1,1 @@
+"""H-DNN: a decision tree with a network in each node."""

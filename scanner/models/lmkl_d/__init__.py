@@ -1,0 +1,1 @@
+"""LMKL-D: a support vector machine with localised and deep kernels."""

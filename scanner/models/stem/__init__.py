@@ -1,0 +1,1 @@
+"""mirscan's own networks, which read a stem."""

@@ -1,0 +1,190 @@
+"""Training hairpins from a user's genome, as the last stage of a scan meets them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+
+from scanner.classify import is_hairpin
+from scanner.errors import DataError
+from scanner.evaluate.known import LEAST_FOUND
+from scanner.evaluate.matching import covered_loci
+from scanner.folding import Hairpin, fold
+from scanner.formats.annotations import Locus
+from scanner.genome.spool import Genome
+from scanner.models.geometry import GEOMETRIES, Geometry
+from scanner.models.judge import CANDIDATE, recognised
+from scanner.models.model import Model
+from scanner.parallel.executors import PARALLEL_BASES, open_executor
+from scanner.progress import Progress, silent
+from scanner.scan.clades import choose_clades
+from scanner.scan.fold import FLANK, excerpt
+from scanner.scan.loci import weigh
+from scanner.scan.pipeline import Stages, warm_up
+from scanner.scan.settings import WINDOW_LIMITS, Settings
+from scanner.scan.sweep import sweep
+from scanner.sequences import reverse_complement
+from scanner.train.labelled import Labelled
+
+NEGATIVES = 4000  # folded, about
+# A smaller genome sends too few candidates to the last stage, so its screen is loosened.
+AMPLE_BASES, LOOSENING = 200_000_000, 4.0  # log odds
+LIKELY = 2.0  # log odds; a candidate above this is more often an unlisted gene than a negative
+HARDNESS = 0.5  # a negative is drawn in proportion to its odds to this power
+ORDINARY = 400  # easy negatives
+PIECES, PIECE_LENGTH = 200, 5000  # of the genome that they come from, and their nt
+
+
+@dataclass(frozen=True)
+class Mined:
+    clade: str
+    data: Labelled  # all with their flanks. The first rows are those of `candidates`
+    candidates: np.ndarray
+    per_mb: NDArray[np.float64]  # how many like each candidate a Mb of the genome holds
+    ordinary: list[Hairpin]  # easy negatives, none of them in `data`
+
+
+def mine_genome(
+    genome: Genome,
+    known: Sequence[Locus],
+    model: Model,
+    clade: str,
+    rng: np.random.Generator,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Mined:
+    """The known genes, and the other candidates but for those that seem to be genes too."""
+    offsets = dict(zip(genome.names, genome.offsets.tolist(), strict=False))
+    known = [
+        replace(x, seqid="", start=x.start + offsets[x.seqid], end=x.end + offsets[x.seqid])
+        for x in known
+    ]
+    genes = [x for x in known if not x.neutral]
+    if genome.bases < AMPLE_BASES:
+        model = _loosened(model)
+    with open_executor(model, threads) as executor:
+        if genome.bases > PARALLEL_BASES:
+            executor.scale_up(warm_up)
+        stages = Stages(genome, model, Settings(), executor, progress=progress)
+        gated = choose_clades(genome, model, clade, genome.bases, stages.gate)
+        clade = max(gated, key=lambda name: recognised(gated[name]).sum())
+        x = stages.shortlist(clade, gated[clade])
+        odds = weigh(model.of(clade).screen, x, genome.offsets).sum(axis=1)
+        finders = _finders(x, odds, genes)
+        if len(finders) < LEAST_FOUND * len(genes):
+            raise DataError(
+                f"only {len(finders):,} of {len(genes):,} known genes look like {clade} miRNA "
+                "hairpins in this genome; is the annotation of another assembly or clade?"
+            )
+        likely = [Locus("", a, b) for a, b, _ in _places(x[recognised(x) | (odds > LIKELY)])]
+        false = np.flatnonzero(~_touch(x["start"], x["end"], known + likely))
+        drawn, chances = thin(np.exp(HARDNESS * np.minimum(odds[false], 0)), NEGATIVES, rng)
+        true_rows = np.array(list(finders.values()), int)
+        batches = stages.classify(clade, x[np.union1d(true_rows, false[drawn])])
+    chance_at = dict(zip(_places(x[false[drawn]]), chances, strict=True))
+    found = np.concatenate([np.zeros(0, CANDIDATE), *(batch.candidates for batch in batches)])
+    hairpins = [call.hairpin for batch in batches for call in batch.calls]
+    true = np.array([place not in chance_at for place in _places(found)], bool)
+    per_mb = np.array([1e6 / genome.bases / chance_at.get(place, 1) for place in _places(found)])
+    keep = np.flatnonzero(true | ~recognised(found))
+    hairpins, found, true, per_mb = (
+        [hairpins[k] for k in keep],
+        found[keep],
+        true[keep],
+        per_mb[keep],
+    )
+
+    shape = model.of(clade).geometry
+    met = _finders(found[true], found["gate"][true], genes)
+    unmet = (_as_annotated(genome, x, shape) for k, x in enumerate(genes) if k not in met)
+    missed = [x for x in unmet if is_hairpin(x)]
+    lengths = [len(x.sequence) for x in hairpins + missed] or [shape.window]
+    easy = ordinary_hairpins(genome, shape, rng.choice(lengths, ORDINARY), rng, known + likely)
+    extra = Labelled.of(missed, easy[::2])
+    data = Labelled([*hairpins, *extra.hairpins], np.concatenate([true, extra.labels]))
+    return Mined(clade, data, found, per_mb, easy[1::2])
+
+
+def thin(
+    merit: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """About `count` rows drawn in proportion to their merit, and the chance that each had."""
+    chances = np.ones(len(merit))
+    if len(merit) > count:
+        merit = np.maximum(merit / merit.max(), 1e-9)
+        scale = brentq(lambda x: np.minimum(x * merit, 1).sum() - count, 0, 2e9)
+        chances = np.minimum(scale * merit, 1)
+    rows = np.flatnonzero(rng.random(len(merit)) < chances)
+    return rows, chances[rows]
+
+
+def ordinary_hairpins(
+    genome: Genome,
+    shape: Geometry,
+    lengths: np.ndarray,
+    rng: np.random.Generator,
+    known: Sequence[Locus] = (),
+) -> list[Hairpin]:
+    """Stems that no network chose, folded at these lengths. `known` are places in the spool."""
+    firsts = np.linspace(0, genome.size, min(PIECES, genome.size // PIECE_LENGTH + 1), False)
+    apexes = np.concatenate(
+        [
+            first
+            + sweep(genome.codes(first, first + PIECE_LENGTH), shape.window, shape.scoring).apex
+            for first in firsts.astype(int)
+        ]
+    )
+    apexes = rng.permutation(apexes)[: len(lengths)]
+    starts = apexes - lengths[: len(apexes)] // 2
+    ends = starts + lengths[: len(apexes)]
+    spans = np.transpose([starts, ends])[~_touch(starts, ends, known)].tolist()
+    hairpins = (_folded(genome, start, end, False) for start, end in spans)
+    return [x for x in hairpins if "N" not in x.sequence]
+
+
+def _loosened(model: Model) -> Model:
+    for clade in GEOMETRIES:
+        part = model.of(clade)
+        limits = replace(part.limits, fold=part.limits.fold - LOOSENING)
+        model = model.with_clade(clade, replace(part, limits=limits))
+    return model
+
+
+def _places(x: np.ndarray) -> list[tuple[int, int, bool]]:
+    return x[["start", "end", "reverse"]].tolist()
+
+
+def _finders(x: np.ndarray, merit: np.ndarray, genes: Sequence[Locus]) -> dict[int, int]:
+    """For each gene that has one, the best candidate on its strand."""
+    calls = [Locus("", a, b, "-" if reverse else "+") for a, b, reverse in _places(x)]
+    covered = covered_loci(calls, genes)
+    return {
+        gene: row
+        for row in sorted(covered, key=merit.__getitem__)
+        for gene in covered[row]
+        if genes[gene].strand in (".", calls[row].strand)
+    }
+
+
+def _touch(starts: np.ndarray, ends: np.ndarray, loci: Sequence[Locus]) -> NDArray[np.bool_]:
+    """Which spans share a base with a locus."""
+    begun = np.searchsorted(np.sort([x.start for x in loci]), ends)
+    return begun > np.searchsorted(np.sort([x.end for x in loci]), starts, "right")
+
+
+def _as_annotated(genome: Genome, gene: Locus, shape: Geometry) -> Hairpin:
+    """A gene that the scan's stages lose. One that stops at its cuts gets a lower stem."""
+    bare = gene.length < shape.window // 2 + shape.lower_stem // 2
+    margin = min(shape.lower_stem * bare, (WINDOW_LIMITS[1] - gene.length) // 2)
+    strands = {"+": [False], "-": [True]}.get(gene.strand, [False, True])
+    hairpins = (_folded(genome, gene.start - margin, gene.end + margin, x) for x in strands)
+    return min(hairpins, key=lambda x: x.mfe)
+
+
+def _folded(genome: Genome, start: int, end: int, reverse: bool) -> Hairpin:
+    codes = genome.codes(start - FLANK, end + FLANK)
+    return fold(
+        *excerpt(reverse_complement(codes) if reverse else codes, FLANK, len(codes) - FLANK)
+    )

@@ -1,0 +1,107 @@
+"""Train CL-PMI."""
+
+from collections.abc import Callable
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+from sklearn.metrics import average_precision_score
+
+from scanner.models.cl_pmi.classifier import SHAPES, UNITS, ClPmi, encode_hairpins
+from scanner.models.cl_pmi.network import Weights, forward
+from scanner.models.tensors import as_type
+from scanner.progress import Progress, silent
+from scanner.train.labelled import Labelled
+
+Loss = Callable[[Array, Array], Array]
+
+GAMMA, ALPHA, BATCH, RATE, EPOCHS = 2.0, 0.25, 128, 1e-3, 300  # the paper's
+L2 = 1e-4  # on the dense layer's weights; the paper gives no value
+PATIENCE = 20  # epochs without a better validation score before training stops
+AVERAGING = 0.99  # decay a step of the running mean of the weights, which is the model kept
+# The range of the first weights. Normalisation cancels their scale, so small ones learn faster.
+INITIAL = 0.03
+OPTIMISER = optax.adam(RATE)
+
+
+def focal_loss(logits: Array, labels: Array) -> Array:
+    """Lin et al. 2017. ALPHA weighs the negatives, the larger class, and 1 - ALPHA the miRNAs.
+
+    The other way round, a threshold of 0.5 misses so many that validation F falls by 0.05 or more.
+    """
+    return optax.sigmoid_focal_loss(logits, labels, alpha=1 - ALPHA, gamma=GAMMA)
+
+
+def class_weighted_loss(logits: Array, labels: Array) -> Array:
+    """The paper's ablation: cross-entropy, weighing miRNAs 0.9 and the others 0.1."""
+    return jnp.where(labels, 0.9, 0.1) * optax.sigmoid_binary_cross_entropy(logits, labels)
+
+
+def fit(
+    train: Labelled,
+    validation: Labelled | None,
+    *,
+    seed: int,
+    init: ClPmi | None = None,
+    progress: Progress = silent,
+    epochs: int = EPOCHS,
+    patience: int = PATIENCE,
+    loss: Loss = focal_loss,
+) -> ClPmi:
+    """The model of the epoch with the best average precision on `validation`, or of the last."""
+    random = np.random.default_rng(seed)
+    letters, labels = encode_hairpins(train.hairpins), train.labels.astype(np.float32)
+    weights = as_type(init.weights if init else initial_weights(random), np.float32)
+    state = (weights, weights, OPTIMISER.init(weights))
+    steps = -(-len(train) // BATCH)
+
+    best, best_score, best_epoch = ClPmi(as_type(weights, np.float16)), -np.inf, 0
+    for epoch in range(epochs):
+        progress("Training CL-PMI", epoch, epochs)
+        for rows in np.resize(random.permutation(len(train)), (steps, BATCH)):
+            state = _step(state, letters[rows], labels[rows], random.integers(2**31), loss)
+        model = ClPmi(as_type(state[1], np.float16))
+        if validation is None:
+            best = model
+            continue
+        score = average_precision_score(validation.labels, model.logits(validation.hairpins))
+        if score > best_score:
+            best_score, best_epoch = score, epoch
+        if score == best_score:  # of equals, the later is better calibrated
+            best = model
+        if epoch - best_epoch >= patience:
+            break
+    progress("Training CL-PMI", epochs, epochs)
+    return best
+
+
+def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
+    """Small weights, neutral normalisation, and a forget gate that starts open."""
+    weights = {}
+    for name, shape in SHAPES.items():
+        if name.endswith(("kernel", "recurrent")):
+            weights[name] = random.uniform(-INITIAL, INITIAL, shape)
+        else:
+            weights[name] = np.full(shape, float(name.endswith(("gain", "deviation"))))
+    weights["lstm.bias"][:, UNITS : 2 * UNITS] = 1
+    return weights
+
+
+@partial(jax.jit, static_argnames="loss", donate_argnames="state")
+def _step(state: tuple, letters: Array, labels: Array, seed: Array, loss: Loss) -> tuple:
+    """One update of the weights, their running mean and the optimiser's state."""
+    weights, average, moments = state
+
+    def objective(weights: Weights) -> tuple[Array, dict[str, Array]]:
+        logits, statistics = forward(weights, letters, jax.random.key(seed))
+        return loss(logits, labels).mean() + L2 * (weights["dense.kernel"] ** 2).sum(), statistics
+
+    gradient, statistics = jax.grad(objective, has_aux=True)(weights)
+    updates, moments = OPTIMISER.update(gradient, moments)
+    weights = {**optax.apply_updates(weights, updates), **statistics}
+    count = optax.tree.get(moments, "count")
+    share = jnp.maximum(1 - AVERAGING, 9 / (8 + count))  # forgets the first steps quickly
+    return weights, optax.incremental_update(weights, average, share), moments

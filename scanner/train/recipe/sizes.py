@@ -1,0 +1,48 @@
+"""The size of each network and of each step of the recipe, by clade.
+
+Larger networks and longer courses do no better: the known families are too few.
+"""
+
+from dataclasses import dataclass
+
+from scanner.models.stem.network import StemNetwork
+from scanner.train.stem.network import Course
+
+
+@dataclass(frozen=True)
+class Sizes:
+    sieve: tuple[StemNetwork, Course]
+    gate: tuple[StemNetwork, Course]
+    member: tuple[StemNetwork, Course]
+    members: int
+    shuffles: int  # of all the background
+    inverted: int  # made-up inverted repeats
+    folded: tuple[int, int]  # positives and negatives
+    folds_per_mb: float  # that a scan may spend
+    cutoff: float  # the default score: about 0.1 false calls per Mb on the benchmark genomes
+
+
+SIZES = {
+    "animal": Sizes(
+        sieve=(StemNetwork(32, 4, 4), Course(6000, minings=2)),
+        gate=(StemNetwork(64, 6, 2), Course(5000, minings=3)),
+        member=(StemNetwork(48, 6, 1), Course(3500, minings=2)),
+        members=3,
+        shuffles=2,
+        inverted=25_000,
+        folded=(18_000, 20_000),
+        folds_per_mb=18,
+        cutoff=0.6,
+    ),
+    "plant": Sizes(
+        sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
+        gate=(StemNetwork(48, 5, 2), Course(1500, minings=2)),
+        member=(StemNetwork(48, 6, 2), Course(1300, minings=2)),
+        members=2,
+        shuffles=1,
+        inverted=0,  # a young plant gene is just such a repeat
+        folded=(3500, 3500),
+        folds_per_mb=9,
+        cutoff=0.12,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Train mirscan's own networks."""

@@ -1,0 +1,190 @@
+"""The spool, the formats that Biopython reads, and regions."""
+
+import gzip
+import random
+import re
+import struct
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from Bio import SeqIO
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+
+from scanner.errors import DataError, MirscanError, UsageError
+from scanner.genome import spool
+from scanner.genome.readers import genome_from_records, read_genome
+from scanner.genome.regions import resolve_regions
+from scanner.sequences import encode
+
+RECORDS = {"AB000001.2": "ACGTTGCAnnnnNNacgtGGA" * 9, "scaffold_2": "ttGACCA" * 11}
+
+
+def test_any_span_of_the_spool_equals_the_input(monkeypatch):
+    rng = random.Random(0)
+    for _ in range(100):
+        monkeypatch.setattr(spool, "_BUFFER_SIZE", rng.randint(1, 50))
+        sequences = ["".join(rng.choices("ACGTUNRacgtn", k=rng.randint(0, 30))) for _ in range(4)]
+        padded = "N" * 10 + "N".join(sequences) + "N" * 300
+        with genome_from_records(zip("abcd", sequences, strict=True)) as genome:
+            assert genome.size == len("N".join(sequences))
+            assert genome.bases == len(re.findall("[ACGTU]", padded.upper()))
+            for _ in range(20):
+                start = rng.randint(-10, 130)
+                end = start + rng.randint(0, 100)
+                letters = padded[start + 10 : end + 10]
+                assert genome.codes(start, end).tolist() == encode(letters).tolist()
+                assert genome.masked(start, end).tolist() == [c.islower() for c in letters]
+            for record, sequence in enumerate(sequences):
+                for position in range(len(sequence)):
+                    assert genome.locate(genome.offsets[record] + position) == (record, position)
+
+
+def test_threads_read_at_once():
+    sequence = "".join(random.Random(0).choices("ACGT", k=5000))
+    with genome_from_records([("a", sequence)]) as genome, ThreadPoolExecutor(4) as threads:
+        spans = threads.map(lambda start: genome.codes(start, start + 5), range(0, 5000, 5))
+        assert b"".join(spans) == encode(sequence).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        ([("a", "AC"), ("a", "GT")], "record 2: the name 'a' is repeated .first at record 1"),
+        ([("a", "MEEP")], "record a: 'E' is not a base"),
+        ([("a b", "AC")], "one word"),
+    ],
+)
+def test_records_in_memory_are_checked(records, cause):
+    with pytest.raises(DataError, match=cause):
+        genome_from_records(records)
+
+
+def two_bit(records):
+    """UCSC's format, which Biopython reads but does not write."""
+
+    def blocks(pattern, sequence):
+        runs = list(re.finditer(pattern, sequence))
+        numbers = [len(runs), *(run.start() for run in runs), *(len(run[0]) for run in runs)]
+        return struct.pack(f"<{len(numbers)}I", *numbers)
+
+    index, data = struct.pack("<4I", 0x1A412743, 0, len(records), 0), b""
+    first = len(index) + sum(5 + len(name) for name in records)
+    for name, sequence in records.items():
+        index += bytes([len(name)]) + name.encode() + struct.pack("<I", first + len(data))
+        digits = sequence.upper().translate(str.maketrans("TCAGN", "01230")) + "000"
+        data += struct.pack("<I", len(sequence)) + blocks("[Nn]+", sequence)
+        data += blocks("[a-z]+", sequence) + bytes(4)
+        data += bytes(int(digits[at : at + 4], 4) for at in range(0, len(sequence), 4))
+    return index + data
+
+
+def encoded(kind, tmp_path):
+    if kind == "2bit":
+        return two_bit(RECORDS)
+    notes = {"molecule_type": "DNA"}
+    records = [SeqRecord(Seq(s), name, "locus", annotations=notes) for name, s in RECORDS.items()]
+    SeqIO.write(records, tmp_path / "written", kind)
+    return (tmp_path / "written").read_bytes()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("kind", ["genbank", "embl", "2bit"])
+def test_other_formats_give_the_same_genome(tmp_path, kind, pack):
+    (tmp_path / "genome").write_bytes(pack(encoded(kind, tmp_path)))
+    letters = "N".join(RECORDS.values())
+    with read_genome([tmp_path / "genome"]) as genome:
+        assert genome.names == list(RECORDS)
+        assert genome.codes(0, genome.size).tolist() == encode(letters).tolist()
+        # Flat files are lower case by convention, which is no masking.
+        masked = [kind == "2bit" and letter.islower() for letter in letters]
+        assert genome.masked(0, genome.size).tolist() == masked
+
+
+@pytest.mark.parametrize("kind", ["genbank", "embl", "2bit"])
+def test_other_formats_cut_short_are_refused(tmp_path, kind):
+    whole = encoded(kind, tmp_path)
+    for length in range(8, len(whole) - 1):
+        (tmp_path / "genome").write_bytes(whole[:length])
+        if not whole[:length].rstrip().endswith(b"//"):  # which is a whole file of one record
+            with pytest.raises(DataError, match="genome"):
+                read_genome([tmp_path / "genome"])
+
+
+def test_genbank_without_sequence_is_refused(tmp_path):
+    head = encoded("genbank", tmp_path).partition(b"ORIGIN")[0]
+    (tmp_path / "genome").write_bytes(head + b"CONTIG      join(AB000002.1:1..189)\n//\n")
+    with pytest.raises(DataError, match=r"AB000001.2 has no sequence"):
+        read_genome([tmp_path / "genome"])
+
+
+@pytest.fixture
+def genome():
+    with genome_from_records([("a", "A" * 2000), ("a:1-5", "C" * 10), ("none", "")]) as genome:
+        yield genome
+
+
+@pytest.mark.parametrize(
+    ("specs", "spans"),
+    [
+        (["a"], [(0, 2000)]),
+        (["a:1-5"], [(2001, 2011)]),
+        (["a:1-5:2-3"], [(2002, 2004)]),
+        (["a:1,001-1,500"], [(1000, 1500)]),
+        (["a:1991-", "a:1995-9999"], [(1990, 2000)]),
+        (["a:50-60", "a:1-10", "a:11-20", "a:12..13"], [(0, 20), (49, 60)]),
+        (["none", "a:1-5"], [(2001, 2011)]),
+    ],
+)
+def test_regions(genome, specs, spans):
+    assert resolve_regions(specs, genome) == spans
+
+
+def test_regions_without_sequence_are_refused(genome):
+    with pytest.raises(DataError, match="hold no sequence"):
+        resolve_regions(["none"], genome)
+
+
+@pytest.mark.parametrize(
+    ("spec", "error", "cause"),
+    [
+        ("chr1", DataError, "neither a file nor a sequence.*look like a, "),
+        ("chr1:1-9", DataError, "no sequence 'chr1'"),
+        ("a:2001-2005", DataError, "past the end"),
+        ("a:0-9", UsageError, "counts from 1"),
+        ("a:9-8", UsageError, "less than START"),
+        ("a:1k-2k", UsageError, "NAME:START-END"),
+    ],
+)
+def test_bad_regions(genome, spec, error, cause):
+    with pytest.raises(error, match=cause):
+        resolve_regions([spec], genome)
+
+
+def test_bed_regions(genome, tmp_path):
+    path = tmp_path / "regions.bed"
+    path.write_bytes(b"track name=x\r\n#c\r\nchrom\tstart\tend\r\na:1-5\t0\t4\tx y\r\n\r\na 5 9")
+    assert resolve_regions([str(path)], genome) == [(5, 9), (2001, 2005)]
+    for content, cause in {
+        "": "no regions",
+        "a\t1\t2\nb\t1\t2": "line 2: the genome has no sequence 'b'",
+        "a\t9\t2": "line 1: the end",
+        "a\tsource\tgene\t1\t9": "line 1: a BED line",
+    }.items():
+        path.write_text(content)
+        with pytest.raises(DataError, match=cause):
+            resolve_regions([str(path)], genome)
+
+
+def test_random_regions_lie_in_one_record_or_are_refused(genome):
+    rng = random.Random(3)
+    resolved = 0
+    for _ in range(3000):
+        spec = "a:" + "".join(rng.choices(["0", "1", "5", "20", "-", "-", ",", ":", "²"], k=4))
+        try:
+            ((start, end),) = resolve_regions([spec], genome)
+        except MirscanError:
+            continue
+        assert 0 <= start < end <= 2000
+        resolved += 1
+    assert resolved > 50
