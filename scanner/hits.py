@@ -1,5 +1,6 @@
 """What a scan finds. Coordinates are 0-based, half-open and on the forward strand."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,14 +19,38 @@ class Arm:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """The terms of a score, as natural log odds to two decimals. The score is their sigmoid."""
+class Evidence(Mapping[str, float]):
+    """The terms of a score, as natural log odds to two decimals. The score is their sum's sigmoid.
 
-    hairpin: float  # the classifier, at a genome's odds
-    family: float  # likeness to a known family
-    repeat: float  # copy number and tandem repeats
-    cluster: float  # likely genes nearby on the same strand
+    >>> evidence = Evidence(hairpin=1.5, family=2.0)
+    >>> evidence.family, sum(evidence.values())
+    (2.0, 3.5)
+    """
+
+    __slots__ = ("_terms",)
+
+    def __init__(self, **terms: float) -> None:
+        self._terms = terms
+
+    def __getitem__(self, name: str) -> float:
+        return self._terms[name]
+
+    def __getattr__(self, name: str) -> float:
+        if name.startswith("_") or name not in self._terms:
+            raise AttributeError(f"the score has no term {name!r}")
+        return self._terms[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._terms)
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._terms.items()))
+
+    def __repr__(self) -> str:
+        return f"Evidence({', '.join(f'{name}={odds}' for name, odds in self.items())})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +61,21 @@ class ReadSupport:
     reads_3p: int
     precision_5p: float  # share of the arm's reads with its commonest 5' end, to two decimals
     precision_3p: float
-    supported: bool  # both arms expressed, even 5' ends and 2-nt overhangs
+    supported: bool  # whether they meet the kingdom's criteria for a miRNA
+    counts_5p: tuple[int, ...] = ()  # the arm's reads in each of the scan's libraries
+    counts_3p: tuple[int, ...] = ()
+    loci: int = 0  # places in the genome that the commonest read fits; 0 without reads
+    stacks: tuple[tuple[int, int, int], ...] = ()  # the commonest spans of `sequence`, and counts
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryCounts:
+    """How much of a small-RNA library was of use."""
+
+    name: str
+    reads: int
+    sized: int  # those of a miRNA's length
+    placed: int  # those of `sized` that fit the genome
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +98,13 @@ class Hit:
     guide: Side
     evidence: Evidence
     support: ReadSupport | None = None
+    # From `annotate`:
+    name: str | None = None
+    known: str | None = None  # the known gene at this locus
+    nearest: str | None = None  # the closest known mature sequence, and its mismatches
+    context: str | None = None
+    host_gene: str | None = None
+    extra: tuple[tuple[str, str], ...] = ()  # attributes that another program added to the file
 
     def offsets(self, arm: Arm) -> tuple[int, int]:
         """The arm's span in `sequence`."""
@@ -102,3 +148,6 @@ class Scan:
     default_min_score: float  # the model's, for this clade and this many bases
     conserved_families: tuple[str, ...]  # those that most of the clade's genomes hold
     regions: tuple[tuple[str, int, int], ...] = ()  # those scanned; none for the whole input
+    libraries: tuple[LibraryCounts, ...] = ()
+    circular: tuple[str, ...] = ()  # sequences on which a hit may run past the end, to the start
+    weights: str = ""  # a checksum of the model, which tells two of one name apart

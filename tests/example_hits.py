@@ -28,7 +28,7 @@ def example_scan(fasta, bed):
                 family=None,
                 arms=(Arm("5p", *spans[0]), Arm("3p", *spans[1])),
                 guide="3p",
-                evidence=Evidence(0.0, 0.0, 0.0, 0.0),
+                evidence=Evidence(hairpin=0.0, family=0.0, repeat=0.0, cluster=0.0),
             )
         )
     lengths = {record.id: len(record)}

@@ -32,7 +32,9 @@ def made_up_hit(rng, number, seqid, limit):
         family=rng.choice([None, "let-7", "mir-3/309", "odd; name=1,2%"]),
         arms=(Arm("5p", *five), Arm("3p", *three)),
         guide=rng.choice(["5p", "3p"]),
-        evidence=Evidence(*(round(rng.uniform(-9, 9), 2) for _ in range(4))),
+        evidence=Evidence(
+            **{x: round(rng.uniform(-9, 9), 2) for x in ("hairpin", "family", "repeat", "cluster")}
+        ),
         support=rng.choice([None, support]),
     )
 

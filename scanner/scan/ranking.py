@@ -104,7 +104,12 @@ def _hit(x: Scored, number: int, genome: Genome) -> Hit:
         family=x.family,
         arms=(Arm("5p", *five), Arm("3p", *three)),
         guide="3p" if x.call.guide_is_3p else "5p",
-        evidence=Evidence(*(round(term, 2) + 0.0 for term in x.terms)),
+        evidence=Evidence(
+            **{
+                k: round(v, 2) + 0.0
+                for k, v in zip(("hairpin", "family", "repeat", "cluster"), x.terms, strict=True)
+            }
+        ),
     )
 
 

@@ -89,9 +89,7 @@ def test_hits_are_the_genomes_own_and_fold_as_rnafold_does(name):
         assert (hit.structure, hit.mfe) == (structure, round(mfe, 2))
         (a, b), (c, d) = map(hit.offsets, hit.arms)
         assert 0 <= a < b <= c < d <= len(hit.sequence)
-        assert 1 / (
-            1 + np.exp(-sum(map(hit.evidence.__getattribute__, hit.evidence.__slots__)))
-        ) == (pytest.approx(hit.score, abs=0.01))
+        assert 1 / (1 + np.exp(-sum(hit.evidence.values()))) == (pytest.approx(hit.score, abs=0.01))
 
 
 @examples
