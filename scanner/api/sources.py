@@ -38,7 +38,7 @@ def open_source(source: Source, progress: Progress) -> AbstractContextManager[Ge
         return nullcontext(source)
     if isinstance(source, Mapping):
         entries: Any = source.items()
-        return genome_from_records((k, v.seq if isinstance(v, Record) else v) for k, v in entries)
+        return genome_from_records(_entry(name, value) for name, value in entries)
     if hasattr(source, "reverse_complement") and not isinstance(source, Record):  # Biopython's Seq
         return genome_from_records([(UNNAMED, str(source))])
     if isinstance(source, str) and _is_sequence(source):
@@ -48,11 +48,17 @@ def open_source(source: Source, progress: Progress) -> AbstractContextManager[Ge
     first = list(islice(items, 1))
     items = chain(first, items)
     if first and isinstance(first[0], Record):
-        return genome_from_records((_name(record), record.seq) for record in items)
+        return genome_from_records(_entry(_name(record), record) for record in items)
     paths = list(items)
     if not all(isinstance(x, os.PathLike) or _is_file_name(x) for x in paths):
         raise UsageError("give paths, one sequence, records, or a dict of names and sequences")
     return read_genome(paths, progress)
+
+
+def _entry(name: str, value: Any) -> tuple[str, Any, bool]:
+    if not isinstance(value, Record):
+        return name, value, False
+    return name, value.seq, getattr(value, "annotations", {}).get("topology") == "circular"
 
 
 def _is_sequence(text: str) -> bool:

@@ -17,6 +17,8 @@ _SPACES = b" \t\n\r\v\f"
 _LETTER_OR_ZERO = bytes(byte if byte in _LETTERS else 0 for byte in range(256))
 _NOT_SEQUENCE = re.compile(b"[^%s%s]" % (_LETTERS, _SPACES))
 _COMMENT = re.compile(rb"\n[;#][^\n]*")
+# NCBI's modifier, and the note of assemblers such as Unicycler.
+_CIRCULAR = re.compile(rb"\b(topology *= *circular|circular=(true|yes))\b", re.IGNORECASE)
 
 # What people pass by mistake, by how a line of it starts.
 _OTHER_FORMATS = {
@@ -36,6 +38,7 @@ class Header(NamedTuple):
 
     name: str
     place: int  # the line, or in a format without lines the record's number
+    circular: bool = False
 
 
 Piece = Header | bytes
@@ -83,7 +86,7 @@ def parse_fasta(text: TextIO, source: str) -> Iterator[Piece]:
                     "were two files joined without a newline between them?"
                 )
             position = block.index(b"\n", mark)
-            yield Header(_name(block[mark + 1 : position], source, line), line)
+            yield _header(block[mark + 1 : position], source, line)
             in_record = True
     if not in_record:
         raise DataError(f"{source} is empty: it holds no FASTA record")
@@ -116,7 +119,7 @@ def _blocks(text: TextIO) -> Iterator[bytes]:
         yield _COMMENT.sub(b"\n", data) if b";" in data or b"#" in data else data
 
 
-def _name(header: bytes, source: str, line: int) -> str:
+def _header(header: bytes, source: str, line: int) -> Header:
     words = header.split(None, 1)
     if not words:
         raise DataError(f"{source}, line {line}: the header has no name after '>'")
@@ -125,7 +128,9 @@ def _name(header: bytes, source: str, line: int) -> str:
             f"{source}, line {line}: the name is longer than the limit of "
             f"{MAX_NAME_LENGTH:,} characters; is a newline missing after it?"
         )
-    return words[0].decode(errors="surrogateescape")
+    # A block holds at least this much of a header.
+    circular = len(words) > 1 and _CIRCULAR.search(words[1], 0, MAX_NAME_LENGTH - 2) is not None
+    return Header(words[0].decode(errors="surrogateescape"), line, circular)
 
 
 def _refusal(lines: bytes, source: str, first_line: int, in_record: bool) -> DataError:

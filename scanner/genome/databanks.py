@@ -32,7 +32,8 @@ def parse_flat_file(text: TextIO, source: str, kind: str) -> Iterator[Piece]:
             record = next(records, None)
         if record is None:
             return
-        yield Header(record.name if record.id in _NO_ACCESSION else record.id, number)
+        name = record.name if record.id in _NO_ACCESSION else record.id
+        yield Header(name, number, record.annotations.get("topology") == "circular")
         yield from _letters(record, where, kind)
 
 

@@ -19,6 +19,9 @@ MAX_RECORDS = 20_000_000  # the most fragmented conifer assemblies have 10 to 15
 
 _TWO_BIT_SIGNATURES = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
 
+# A name, a sequence, and optionally whether that is a circle.
+Record = tuple[str, str] | tuple[str, str, bool]
+
 
 class _Source(NamedTuple):
     """A file's pieces. `place` with a header's number after it says where that header is."""
@@ -41,16 +44,16 @@ def read_genome(paths: Sequence[str | Path], progress: Progress = silent) -> Gen
     return genome
 
 
-def genome_from_records(records: Iterable[tuple[str, str]]) -> Genome:
-    """A genome from names and sequences, checked as a file would be."""
+def genome_from_records(records: Iterable[Record]) -> Genome:
+    """A genome from memory, checked as a file would be."""
     return _spool([nullcontext(_Source("record", _pieces_of(records)))], silent)
 
 
-def _pieces_of(records: Iterable[tuple[str, str]]) -> Iterator[Piece]:
-    for number, (name, sequence) in enumerate(records, 1):
+def _pieces_of(records: Iterable[Record]) -> Iterator[Piece]:
+    for number, (name, sequence, *circular) in enumerate(records, 1):
         if name.split() != [name]:
             raise DataError(f"record {number}: a name must be one word, not {name!r}")
-        yield Header(name, number)
+        yield Header(name, number, any(circular))
         for start in range(0, len(sequence), BLOCK_SIZE):
             letters = str(sequence[start : start + BLOCK_SIZE]).encode(errors="replace")
             yield clean_letters(letters, f"record {name}")
@@ -77,17 +80,16 @@ def _parse(content: io.BufferedReader, source: str) -> _Source:
 
 
 def _spool(sources: Iterable[AbstractContextManager[_Source]], progress: Progress) -> Genome:
-    spool = Spool()
-    headers = _Headers(spool.names)
     done = reported = 0
-    try:
+    with Spool() as spool:
+        headers = _Headers(spool.names)
         for source in sources:
             with source as (place, pieces):
                 headers.start_source(place)
                 for piece in pieces:
                     if isinstance(piece, Header):
                         headers.check(piece)
-                        spool.start_record(piece.name)
+                        spool.start_record(piece.name, piece.circular)
                         continue
                     spool.extend(piece)
                     done += len(piece)
@@ -95,9 +97,6 @@ def _spool(sources: Iterable[AbstractContextManager[_Source]], progress: Progres
                         progress("Reading", reported := done, None)
         progress("Reading", done, None)
         return spool.finish()
-    except BaseException:
-        spool.discard()
-        raise
 
 
 class _Headers:

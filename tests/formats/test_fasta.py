@@ -84,7 +84,7 @@ UNTIDY = {
     "comments": b"# made by hand\n" + CLEAN.replace(b"\nGG", b"\n; 5' > 3'\nGG"),
     "lower case": CLEAN.lower(),
     "U for T": CLEAN.replace(b"T", b"U"),
-    "IUPAC": CLEAN.replace(b"NN", b"Ry"),
+    "IUPAC": CLEAN.replace(b"NN", b"Bx"),
     "gzip members": gzip.compress(CLEAN[:7]) + gzip.compress(CLEAN[7:]),
 }
 

@@ -11,33 +11,90 @@ from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
+from scanner.api.sources import open_source
 from scanner.errors import DataError, MirscanError, UsageError
-from scanner.genome import spool
+from scanner.genome import readers, spool
 from scanner.genome.readers import genome_from_records, read_genome
 from scanner.genome.regions import resolve_regions
-from scanner.sequences import encode
+from scanner.progress import silent
+from scanner.sequences import decode, encode, reverse_complement
 
 RECORDS = {"AB000001.2": "ACGTTGCAnnnnNNacgtGGA" * 9, "scaffold_2": "ttGACCA" * 11}
+MEANINGS = dict(zip("ACGTURYKMSW", [*"ACGUU", "AG", "CU", "GU", "AC", "CG", "AU"], strict=True))
 
 
-def test_any_span_of_the_spool_equals_the_input(monkeypatch):
+def check_spool(genome, records, rng):
+    """Hold a genome against the plain text of its records."""
+    spooled = [s + s[: min(spool.OVERHANG, len(s) - 1)] * circular for _, s, circular in records]
+    whole = "".join(sequence for _, sequence, _ in records).upper()
+    assert list(zip(genome.names, genome.lengths, genome.circular, strict=True)) == [
+        (name, len(sequence), circular) for name, sequence, circular in records
+    ]
+    assert genome.extents.tolist() == list(map(len, spooled))
+    assert genome.size == len("N".join(spooled))
+    assert genome.bases == len(re.findall("[ACGTURYKMSW]", whole))
+    assert genome.unsure == len(re.findall("[RYKMSW]", whole))
+    padded = "N" * 10 + "N".join(spooled) + "N" * 300
+    for _ in range(20):
+        start = rng.randint(-10, 130)
+        end = start + rng.randint(0, 100)
+        letters = padded[start + 10 : end + 10]
+        alleles = zip(*(decode(genome.codes(start, end, x)) for x in (0, 1)), strict=True)
+        assert [set(x) for x in alleles] == [set(MEANINGS.get(x, "N")) for x in letters.upper()]
+        assert genome.masked(start, end).tolist() == [x in "acgtunbx" for x in letters]
+    for record, sequence in enumerate(spooled):
+        for position in range(len(sequence)):
+            assert genome.locate(genome.offsets[record] + position) == (record, position)
+
+
+def test_any_span_of_the_spool_or_of_a_subset_equals_the_input(monkeypatch):
     rng = random.Random(0)
+    letters = "ACGTUNRYKMSWBXacgtunrwbx"
     for _ in range(100):
         monkeypatch.setattr(spool, "_BUFFER_SIZE", rng.randint(1, 50))
-        sequences = ["".join(rng.choices("ACGTUNRacgtn", k=rng.randint(0, 30))) for _ in range(4)]
-        padded = "N" * 10 + "N".join(sequences) + "N" * 300
-        with genome_from_records(zip("abcd", sequences, strict=True)) as genome:
-            assert genome.size == len("N".join(sequences))
-            assert genome.bases == len(re.findall("[ACGTU]", padded.upper()))
-            for _ in range(20):
-                start = rng.randint(-10, 130)
-                end = start + rng.randint(0, 100)
-                letters = padded[start + 10 : end + 10]
-                assert genome.codes(start, end).tolist() == encode(letters).tolist()
-                assert genome.masked(start, end).tolist() == [c.islower() for c in letters]
-            for record, sequence in enumerate(sequences):
-                for position in range(len(sequence)):
-                    assert genome.locate(genome.offsets[record] + position) == (record, position)
+        monkeypatch.setattr(spool, "OVERHANG", rng.randint(1, 30))
+        monkeypatch.setattr(readers, "BLOCK_SIZE", rng.randint(1, 30))
+        records = [
+            (name, "".join(rng.choices(letters, k=rng.randint(0, 30))), rng.random() < 0.4)
+            for name in "abcd"
+        ]
+        chosen = rng.sample(range(4), rng.randint(0, 4))
+        with genome_from_records(records) as genome, genome.subset(chosen) as subset:
+            check_spool(genome, records, rng)
+            check_spool(subset, [records[x] for x in chosen], rng)
+
+
+@pytest.mark.parametrize("allele", [0, 1])
+def test_unsure_bases_read_alike_on_both_strands(allele):
+    with genome_from_records([("a", "ARKGY"), ("b", "RCMYT")]) as genome:
+        forward, reverse = genome.codes(0, 5, allele), genome.codes(6, 11, allele)
+    assert decode(reverse_complement(forward)) == decode(reverse)
+
+
+@pytest.mark.parametrize("kind", ["genbank", "embl", "records", "dict"])
+def test_a_circle_is_followed_by_its_start(tmp_path, kind):
+    sequence = "".join(random.Random(0).choices("ACGT", k=1500))
+    records = [
+        SeqRecord(Seq(sequence), x, x, annotations={"molecule_type": "DNA", "topology": x})
+        for x in ("circular", "linear")
+    ]
+    source = {"records": records, "dict": SeqIO.to_dict(records)}.get(kind, tmp_path / "genome")
+    if kind in ("genbank", "embl"):
+        SeqIO.write(records, source, kind)
+    with open_source(source, silent) as genome:
+        assert genome.circular.tolist() == [True, False]
+        assert (genome.lengths.tolist(), genome.bases) == ([1500, 1500], 3000)
+        expected = encode(sequence + sequence[:1000] + "N" + sequence)
+        assert genome.codes(0, genome.size).tolist() == expected.tolist()
+
+
+def test_fasta_headers_mark_circles(tmp_path):
+    circles = ["[organism=x] [topology=circular]", "length=4 depth=1.00x circular=true"]
+    lines = ["[topology=linear]", "circular=false", "a circular RNA's gene", ""]
+    text = "".join(f">s{n} {note}\nACGT\n" for n, note in enumerate(circles + lines))
+    (tmp_path / "genome").write_text(text)
+    with read_genome([tmp_path / "genome"]) as genome:
+        assert genome.extents.tolist() == [7, 7, 4, 4, 4, 4]
 
 
 def test_threads_read_at_once():
