@@ -17,6 +17,7 @@ class Arm:
     side: Side
     start: int
     end: int
+    extra: tuple[tuple[str, str], ...] = ()  # as a Hit's
 
 
 class Evidence(Mapping[str, float]):
@@ -29,7 +30,7 @@ class Evidence(Mapping[str, float]):
 
     __slots__ = ("_terms",)
 
-    def __init__(self, **terms: float) -> None:
+    def __init__(self, /, **terms: float) -> None:
         self._terms = terms
 
     def __getitem__(self, name: str) -> float:
@@ -104,13 +105,17 @@ class Hit:
     nearest: str | None = None  # the closest known mature sequence, and its mismatches
     context: str | None = None
     host_gene: str | None = None
-    extra: tuple[tuple[str, str], ...] = ()  # attributes that another program added to the file
+    extra: tuple[tuple[str, str], ...] = ()  # GFF3 attributes that others added, still escaped
 
     def offsets(self, arm: Arm) -> tuple[int, int]:
         """The arm's span in `sequence`."""
         if self.strand == "+":
             return arm.start - self.start, arm.end - self.start
         return self.end - arm.end, self.end - arm.start
+
+    @property
+    def arm_offsets(self) -> tuple[tuple[int, int], ...]:
+        return tuple(map(self.offsets, self.arms))
 
     def mature(self, arm: Arm) -> str:
         return self.sequence[slice(*self.offsets(arm))]
@@ -151,3 +156,4 @@ class Scan:
     libraries: tuple[LibraryCounts, ...] = ()
     circular: tuple[str, ...] = ()  # sequences on which a hit may run past the end, to the start
     weights: str = ""  # a checksum of the model, which tells two of one name apart
+    extra: tuple[str, ...] = ()  # GFF3 directives that others added

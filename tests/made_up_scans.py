@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from scanner.hits import Arm, Cutoffs, Evidence, Hit, ReadSupport, Scan
+from scanner.hits import Arm, Cutoffs, Evidence, Hit, LibraryCounts, ReadSupport, Scan
 
 AWKWARD_NAMES = ("gi|1|x", "a:1-9", "#1", "50%25", "a;b=c,d&e", "<script>", '"q"', "é", "\udcff")
 
@@ -68,3 +68,32 @@ scans = st.builds(
     st.dictionaries(_names, st.integers(120, 2**33), min_size=1, max_size=4),
     st.integers(0, 2**32),
 )
+
+
+def enriched(scan):
+    """The scan with reads, annotation, and what another program added."""
+    hits = tuple(
+        replace(
+            hit,
+            evidence=Evidence(**hit.evidence, reads=1.25),
+            support=ReadSupport(7, n, 1.0, 0.5, True, (3, 4), (n, 0), 2, ((0, 22, 7), (28, 50, 1))),
+            arms=(replace(hit.arms[0], extra=(("target", "lin-14"),)), hit.arms[1]),
+            name=f"Dpu-mir-2-{n}",
+            known="=odd; name,1" if n % 2 else None,
+            nearest="dme-miR-2a-3p:1",
+            context="intron",
+            host_gene="spi",
+            extra=(("Dbxref", "a:1,b:2"), ("Note", "x%3By z")),
+        )
+        for n, hit in enumerate(scan.hits)
+    )
+    libraries = LibraryCounts("wild type", 900, 800, 700), LibraryCounts("=b", 9, 8, 0)
+    extra = ("##species https://example.org/6669", "#!genome-build v1")
+    return replace(scan, hits=hits, libraries=libraries, weights="0a1b2c", extra=extra)
+
+
+def circular_scan():
+    """Hits on a circle of 200 bases, most of them across its origin."""
+    scan = made_up_scan(40, {"ring": 300})
+    hits = tuple(hit for hit in scan.hits if hit.start < 200)
+    return replace(scan, hits=hits, lengths={"ring": 200}, circular=("ring",))

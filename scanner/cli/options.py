@@ -79,8 +79,8 @@ hits_output = together(
     click.option(
         "--format",
         type=click.Choice(FORMATS),
-        help="fasta holds the hairpins, and mature their arms.  [default: as the name of the "
-        "output suggests, or gff3]",
+        help="fasta holds the hairpins, mature their arms, and counts each arm's reads in each "
+        "library.  [default: as the name of the output suggests, or gff3]",
     ),
     click.option(
         "--sort",

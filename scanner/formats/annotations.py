@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scanner.errors import DataError
-from scanner.formats.gff import unescape
+from scanner.formats.gff_header import unescape
 from scanner.formats.names import examples
 from scanner.formats.text import as_text, open_bytes, read_lines
 from scanner.hits import Hit

@@ -1,187 +1,174 @@
-"""Read a scan back from the GFF3 that gff_writer.py wrote."""
+"""Read a scan back from the GFF3 that gff_writer.py wrote, in this release or an earlier one."""
 
 import logging
-import math
-import re
-from dataclasses import dataclass, field
+import sys
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
 
 from scanner.errors import DataError
-from scanner.formats.gff_writer import FORMAT_VERSION
+from scanner.formats.fields import FIELDS, SCORE, TEXT, field_named
+from scanner.formats.gff_header import FORMAT_VERSION, Header, unescape
 from scanner.formats.text import label, read_lines
-from scanner.hits import Arm, Cutoffs, Evidence, Hit, ReadSupport, Scan
+from scanner.hits import Arm, Evidence, Hit, ReadSupport, Scan, Side
 
-_SEQUENCE = re.compile("[ACGTN]+")
-_STRUCTURE = re.compile("[(.)]+")
-_ARMS = re.compile(r"(\d+)-(\d+),(\d+)-(\d+)")
+_ARM_ATTRIBUTES = ("ID", "Name", "Derives_from", "arm", "role", "sequence")
+_REQUIRED = [field for field in FIELDS if not field.optional]
+
+Extra = tuple[tuple[str, str], ...]
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class _Header:
-    directives: dict[str, str] = field(default_factory=dict)
-    lengths: dict[str, int] = field(default_factory=dict)
-    regions: list[tuple[str, int, int]] = field(default_factory=list)
-
-    def read(self, line: str) -> None:
-        match line.split():
-            case ["##sequence-region", name, _, end]:
-                self.lengths[unescape(name)] = int(end)
-            case ["#!region", name, start, end]:
-                self.regions.append((unescape(name), int(start) - 1, int(end)))
-            case [key, value] if key.startswith("#!"):
-                if key[2:] in self.directives:
-                    raise ValueError(f"a second {key} line: scans cannot be joined")
-                self.directives[key[2:]] = value
-
-
-def unescape(text: str) -> str:
-    return unquote(text, errors="surrogateescape")
-
-
 def read_scan(path: str | Path) -> Scan:
-    """Read a file that mirscan wrote. Only its header and `pre_miRNA` rows matter."""
-    source, header = label(path), _Header()
-    hits: dict[str, Hit] = {}
+    """Read a file that mirscan wrote: its header, its hairpins, and what others added to them."""
+    source, rows = label(path), _Rows()
+    checked = False
     for number, line in read_lines(path):
         try:
             if line.startswith("#"):
-                header.read(line)
-            elif line.strip():
-                _check_format(source, header)
-                _read_row(line.strip().split("\t"), header.lengths, hits)
+                rows.header.read(line)
+                if rows.header.scans > 1:
+                    raise ValueError("a second #!mirscan-format line: scans cannot be joined")
+            elif line.startswith(">") and checked:  # a genome may follow the rows
+                break
+            elif line := line.strip():
+                checked = checked or _check_format(source, rows.header)
+                rows.read(line.split("\t"))
         except KeyError as error:
             raise DataError(f"{source}, line {number}: no {error} attribute") from error
         except ValueError as error:
             raise DataError(f"{source}, line {number}: {error}") from error
-    _check_format(source, header)
+    _check_format(source, rows.header)
     try:
-        scan = _scan(header, sorted(hits.values(), key=lambda hit: hit.rank))
-        written = int(header.directives["hits"])
+        scan = rows.header.scan(rows.ranked())
     except KeyError as error:
         raise DataError(f"{source}: the header has no #!{error.args[0]} line") from error
     except ValueError as error:
         raise DataError(f"{source}: the header is damaged: {error}") from error
-    if written != len(hits):
-        log.warning(
-            f"{source} was written with {written:,} hits and now has {len(hits):,}: "
-            "it was edited or cut short"
-        )
+    if warning := rows.header.miscount(source, len(scan.hits)):
+        log.warning(warning)
     return scan
 
 
-def _check_format(source: str, header: _Header) -> None:
-    version = header.directives.get("mirscan-format")
+def _check_format(source: str, header: Header) -> bool:
+    version = header.settings.get("mirscan-format")
     if version is None:
         raise DataError(
             f"{source} has no #!mirscan-format line: give the GFF3 of a scan, with its header"
         )
-    if version != str(FORMAT_VERSION):
+    if version not in map(str, range(1, FORMAT_VERSION + 1)):
         raise DataError(
-            f"{source} is in format {version}, and this mirscan reads format {FORMAT_VERSION}: "
-            "upgrade, or scan again"
+            f"{source} is in format {version}, and this mirscan reads up to format "
+            f"{FORMAT_VERSION}: upgrade, or scan again"
         )
+    return True
 
 
-def _read_row(columns: list[str], lengths: dict[str, int], hits: dict[str, Hit]) -> None:
-    if len(columns) != 9:
-        raise ValueError(f"expected 9 columns separated by tabs, found {len(columns)}")
-    if columns[2] != "pre_miRNA":
-        return
-    hit = _hit(columns)
-    if not 0 <= hit.start < hit.end <= lengths.get(hit.seqid, 0):
-        raise ValueError(f"{hit.id} lies outside every ##sequence-region of the header")
-    if hit.id in hits:
-        raise ValueError(f"the ID {hit.id} is used twice")
-    hits[hit.id] = hit
+class _Rows:
+    def __init__(self) -> None:
+        self.header = Header()
+        self._hits: dict[str, Hit] = {}
+        self._added: dict[str, dict[str, Extra]] = {}  # to arms, by hairpin and side
+
+    def read(self, columns: list[str]) -> None:
+        if len(columns) != 9:
+            raise ValueError(f"expected 9 columns separated by tabs, found {len(columns)}")
+        if columns[2] == "pre_miRNA":
+            self._add(_hit(columns))
+        elif columns[2] == "miRNA" and columns[8].count(";") >= len(_ARM_ATTRIBUTES):
+            tags = _tags(columns[8])
+            extra = tuple(tag for tag in tags.items() if tag[0] not in _ARM_ATTRIBUTES)
+            hairpin = unescape(tags.get("Derives_from", ""))
+            self._added.setdefault(hairpin, {})[tags.get("arm", "")] = extra
+
+    def _add(self, hit: Hit) -> None:
+        length = self.header.lengths.get(hit.seqid, 0)
+        if not 0 <= hit.start < length or (
+            hit.end > length and hit.seqid not in self.header.circular
+        ):
+            raise ValueError(f"{hit.id} lies outside every ##sequence-region of the header")
+        if hit.id in self._hits:
+            raise ValueError(f"the ID {hit.id} is used twice")
+        if (reads := hit.support) and {len(reads.counts_5p), len(reads.counts_3p)} not in (
+            {0},
+            {len(self.header.libraries)},
+        ):
+            raise ValueError(f"{hit.id} has not one count for each #!library line of the header")
+        self._hits[hit.id] = hit
+
+    def ranked(self) -> tuple[Hit, ...]:
+        for name, added in self._added.items():
+            if hit := self._hits.get(name):
+                five, three = (replace(arm, extra=added.get(arm.side, ())) for arm in hit.arms)
+                self._hits[name] = replace(hit, arms=(five, three))
+        return tuple(sorted(self._hits.values(), key=lambda hit: hit.rank))
 
 
-def _number(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(f"{text} is not a number")
-    return value
+def _tags(text: str) -> dict[str, str]:
+    return dict(tag.strip().partition("=")[::2] for tag in text.split(";") if tag.strip())
 
 
 def _hit(columns: list[str]) -> Hit:
-    tags = dict(tag.partition("=")[::2] for tag in columns[8].split(";"))
-    start, end, score = int(columns[3]) - 1, int(columns[4]), _number(columns[5])
-    strand, guide = columns[6], tags["guide"]
-    sequence, structure = tags["sequence"], tags["structure"]
+    start, end, score = int(columns[3]) - 1, int(columns[4]), SCORE.parse(columns[5])
     if not 0 <= score <= 1:
         raise ValueError(f"the score {columns[5]} is not between 0 and 1")
-    if strand not in ("+", "-") or guide not in ("5p", "3p"):
-        raise ValueError("the strand must be + or -, and the guide 5p or 3p")
-    if not (_SEQUENCE.fullmatch(sequence) and _STRUCTURE.fullmatch(structure)):
-        raise ValueError("the sequence must be DNA, and the structure dots and brackets")
-    if not len(sequence) == len(structure) == end - start:
+    if columns[6] not in ("+", "-"):
+        raise ValueError("the strand must be + or -")
+    tags = _tags(columns[8])
+    identifier, name = unescape(tags.pop("ID")), unescape(tags.pop("Name", ""))
+    parts, extra = _parse(tags)
+    members = parts["hit"]
+    if not len(members["sequence"]) == len(members["structure"]) == end - start:
         raise ValueError("the sequence, the structure and the coordinates differ in length")
+    members.pop("seed", None)  # it follows from the arms
+    members["arms"] = _arms(members.pop("arm_offsets"), start, end, columns[6])
+    members.setdefault("family", None)
     return Hit(
-        id=unescape(tags["ID"]),
-        rank=int(tags["rank"]),
-        seqid=unescape(columns[0]),
+        id=identifier,
+        seqid=sys.intern(unescape(columns[0])),
         start=start,
         end=end,
-        strand="+" if strand == "+" else "-",
+        strand="+" if columns[6] == "+" else "-",
         score=score,
-        mfe=_number(tags["mfe"]),
-        sequence=sequence,
-        structure=structure,
-        copies=_number(tags["copies"]),
-        family=unescape(tags.get("family", "")) or None,
-        arms=_arms(tags["arms"], start, end, strand),
-        guide="5p" if guide == "5p" else "3p",
-        evidence=Evidence(
-            hairpin=_number(tags["evidence_hairpin"]),
-            family=_number(tags["evidence_family"]),
-            repeat=_number(tags["evidence_repeat"]),
-            cluster=_number(tags["evidence_cluster"]),
-        ),
-        support=_support(tags) if "supported" in tags else None,
+        evidence=Evidence(**parts["evidence"]),
+        support=ReadSupport(**parts["support"]) if parts["support"] else None,
+        name=name if name not in ("", identifier) else None,
+        extra=extra,
+        **members,
     )
 
 
-def _arms(text: str, start: int, end: int, strand: str) -> tuple[Arm, Arm]:
-    match = _ARMS.fullmatch(text)
-    if not match:
-        raise ValueError(f"arms={text} is not two spans, such as 1-22,38-59")
-
-    def place(first: int, last: int) -> tuple[int, int]:
-        if not 1 <= first <= last <= end - start:
-            raise ValueError(f"the arm {first}-{last} is outside its hairpin")
-        return (start + first - 1, start + last) if strand == "+" else (end - last, end - first + 1)
-
-    ends = [int(x) for x in match.groups()]
-    return Arm("5p", *place(*ends[:2])), Arm("3p", *place(*ends[2:]))
-
-
-def _support(tags: dict[str, str]) -> ReadSupport:
-    return ReadSupport(
-        reads_5p=int(tags["reads_5p"]),
-        reads_3p=int(tags["reads_3p"]),
-        precision_5p=_number(tags["precision_5p"]),
-        precision_3p=_number(tags["precision_3p"]),
-        supported=tags["supported"] == "yes",
-    )
+def _parse(tags: dict[str, str]) -> tuple[dict[str, dict[str, Any]], Extra]:
+    """The members of each part of a hit, and the attributes that are no field."""
+    parts: dict[str, dict[str, Any]] = {"hit": {}, "support": {}, "evidence": {}}
+    extra = []
+    for key, text in tags.items():
+        if (field := field_named(key)) is None:
+            extra.append((key, text))
+        elif text or not field.optional:
+            try:
+                value = unescape(text) if field.form is TEXT else field.form.parse(text)
+            except ValueError as error:
+                raise ValueError(f"{key}: {error}") from None
+            parts[field.part][field.member] = value
+    for field in _REQUIRED:
+        if field.name not in tags and (field.part == "hit" or parts[field.part]):
+            raise KeyError(field.name)
+    return parts, tuple(extra)
 
 
-def _scan(header: _Header, hits: list[Hit]) -> Scan:
-    directives = header.directives
-    families = directives.get("conserved-families", "").split(",")
-    return Scan(
-        hits=tuple(hits),
-        version=unescape(directives["mirscan-version"]),
-        model=unescape(directives["model"]),
-        clade=directives["clade"],
-        bases=int(directives["bases"]),
-        lengths=header.lengths,
-        cutoffs=Cutoffs(
-            min_score=_number(directives["min-score"]) if "min-score" in directives else None,
-            max_mfe=_number(directives["max-mfe"]) if "max-mfe" in directives else None,
-            top=int(directives["top"]) if "top" in directives else None,
-        ),
-        default_min_score=_number(directives["default-min-score"]),
-        conserved_families=tuple(unescape(family) for family in families if family),
-        regions=tuple(header.regions),
-    )
+def _arms(
+    offsets: tuple[tuple[int, int], ...], start: int, end: int, strand: str
+) -> tuple[Arm, Arm]:
+    if len(offsets) != 2:
+        raise ValueError("arms must be two spans, such as 1-22,38-59")
+
+    def arm(side: Side, first: int, last: int) -> Arm:
+        if not 0 <= first < last <= end - start:
+            raise ValueError(f"the arm {first + 1}-{last} is outside its hairpin")
+        if strand == "+":
+            return Arm(side, start + first, start + last)
+        return Arm(side, end - last, end - first)
+
+    return arm("5p", *offsets[0]), arm("3p", *offsets[1])

@@ -6,7 +6,7 @@ from typing import Self
 
 from scanner.errors import UsageError
 
-FORMATS = ("gff3", "bed", "tsv", "fasta", "mature")
+FORMATS = ("gff3", "bed", "tsv", "fasta", "mature", "counts")
 ORDERS = ("position", "rank")
 BGZIP_SUFFIXES = (".gz", ".bgz")
 

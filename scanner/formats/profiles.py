@@ -21,8 +21,9 @@ MOST_CHARACTERS = 100_000  # a profile has a few hundred
 
 # What each key must hold, in words and as a test.
 _KEYS = {
-    "version": (f"the number {PROFILE_VERSION}", lambda x: type(x) is int),
+    "version": (f"a number, such as {PROFILE_VERSION}", lambda x: type(x) is int and x >= 1),
     "model": ("a model's name in quotes", lambda x: isinstance(x, str) and x != ""),
+    "weights": ("a model's checksum in quotes", lambda x: isinstance(x, str)),
     "clade": ('"animal", "plant" or "virus"', lambda x: x in PROFILE_CLADES),
     "min_score": ("a number from 0 to 1", lambda x: type(x) in (int, float) and 0 <= x <= 1),
     "max_mfe": (
@@ -38,11 +39,13 @@ class Profile:
     model: str  # the name of the model whose scores the cut-offs fit
     clade: str | None
     cutoffs: Cutoffs
+    weights: str = ""  # that model's checksum, if it is known
 
 
 def profile_of(scan: Scan, cutoffs: Cutoffs) -> Profile:
     """The profile that applies `cutoffs` to scans like this one."""
-    return Profile(scan.model, scan.clade if scan.clade in PROFILE_CLADES else None, cutoffs)
+    clade = scan.clade if scan.clade in PROFILE_CLADES else None
+    return Profile(scan.model, clade, cutoffs, scan.weights)
 
 
 def shipped_profiles() -> list[str]:
@@ -61,7 +64,7 @@ def load_profile(name_or_path: str | Path) -> Profile:
     _check(table, source)
     min_score, max_mfe = (float(table[k]) if k in table else None for k in ("min_score", "max_mfe"))
     cutoffs = Cutoffs(min_score, max_mfe, table.get("top"))
-    return Profile(table["model"], table.get("clade"), cutoffs)
+    return Profile(table["model"], table.get("clade"), cutoffs, table.get("weights", ""))
 
 
 def _read_table(path: str | Path) -> dict[str, Any]:
@@ -79,10 +82,10 @@ def _read_table(path: str | Path) -> dict[str, Any]:
 
 def _check(table: dict[str, Any], source: str) -> None:
     version = table.get("version")
-    if type(version) is int and version != PROFILE_VERSION:
+    if type(version) is int and version > PROFILE_VERSION:
         raise DataError(
-            f"{source}: this is a version {version} profile, and this mirscan reads version "
-            f"{PROFILE_VERSION}; upgrade mirscan, or tune again"
+            f"{source}: this is a version {version} profile, and this mirscan reads up to "
+            f"version {PROFILE_VERSION}; upgrade mirscan, or tune again"
         )
     for key, value in table.items():
         if key not in _KEYS:
@@ -102,6 +105,7 @@ def format_profile(profile: Profile, comments: Iterable[str] = ()) -> str:
     rows = [
         ("version", PROFILE_VERSION, "of this file's format"),
         ("model", profile.model, "the cut-offs fit this model's scores alone"),
+        ("weights", profile.weights or None, "that model's checksum"),
         ("clade", profile.clade, "animal, plant or virus"),
         ("min_score", profile.cutoffs.min_score, "0 to 1; higher is stricter"),
         ("max_mfe", profile.cutoffs.max_mfe, "kcal/mol; lower is stricter"),

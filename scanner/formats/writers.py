@@ -1,16 +1,14 @@
 """A scan as lines of text, in each format."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 
-from scanner.formats.fields import FIELDS, hit_fields
+from scanner.formats.fields import arm_name, hit_name
 from scanner.formats.gff_writer import gff_lines
 from scanner.formats.layouts import Layout
+from scanner.formats.tsv import count_table, hit_table
 from scanner.hits import Hit, Scan
 
 TRACK_LINE = 'track name=mirscan description="miRNA precursors predicted by mirscan" useScore=1\n'
-TSV_COLUMNS = ("id", "seqid", "start", "end", "strand", *FIELDS, "mature_5p", "mature_3p")
 
 
 def scan_lines(scan: Scan, layout: Layout) -> Iterator[str]:
@@ -22,13 +20,16 @@ def scan_lines(scan: Scan, layout: Layout) -> Iterator[str]:
         case "bed":
             if layout.track_line:
                 yield TRACK_LINE
-            yield from map(_bed_line, hits)
+            yield from _bed_lines(scan, hits, by_position)
         case "tsv":
-            yield from _tsv_lines(hits)
+            yield from hit_table(hits)
+        case "counts":
+            yield from count_table(scan, hits)
         case "fasta":
-            yield from (f">{hit.id}\n{hit.sequence}\n" for hit in hits)
+            yield from (f">{_word(hit_name(hit))}\n{hit.sequence}\n" for hit in hits)
         case "mature":
-            yield from (f">{x.id}-{arm.side}\n{x.mature(arm)}\n" for x in hits for arm in x.arms)
+            for hit in hits:
+                yield from (f">{_word(arm_name(hit, x))}\n{hit.mature(x)}\n" for x in hit.arms)
 
 
 def _in_position_order(scan: Scan) -> list[Hit]:
@@ -36,18 +37,24 @@ def _in_position_order(scan: Scan) -> list[Hit]:
     return sorted(scan.hits, key=lambda hit: (order[hit.seqid], hit.start, hit.end, hit.strand))
 
 
-def _bed_line(hit: Hit) -> str:
-    guide, score = hit.guide_arm, round(1000 * hit.score)
-    columns = (hit.seqid, hit.start, hit.end, hit.id, score, hit.strand, guide.start, guide.end)
-    return "\t".join(map(str, columns)) + "\n"
+def _word(name: str) -> str:
+    """BED and FASTA end a name at the first space."""
+    return "_".join(name.split())
 
 
-def _tsv_lines(hits: Sequence[Hit]) -> Iterator[str]:
-    table = io.StringIO()
-    writer = csv.writer(table, dialect="excel-tab", lineterminator="\n")
-    writer.writerow(TSV_COLUMNS)
-    for hit in hits:
-        place = (hit.id, hit.seqid, hit.start + 1, hit.end, hit.strand)
-        writer.writerow((*place, *hit_fields(hit).values(), *map(hit.mature, hit.arms)))
-    table.seek(0)
-    return table
+def _bed_lines(scan: Scan, hits: Sequence[Hit], by_position: bool) -> Iterator[str]:
+    """BED has no circles, so a hit across the origin is a row on each side of it."""
+    turns = [(hit, 0) for hit in hits]
+    turns += [(hit, length) for hit in hits if hit.end > (length := scan.lengths[hit.seqid])]
+    if by_position:
+        order = {name: number for number, name in enumerate(scan.lengths)}
+        turns.sort(key=lambda x: (order[x[0].seqid], x[0].start - x[1]))
+    else:
+        turns.sort(key=lambda x: x[0].rank)
+    for hit, shift in turns:
+        start, end, *thick = (
+            min(max(x - shift, 0), scan.lengths[hit.seqid])
+            for x in (hit.start, hit.end, hit.guide_arm.start, hit.guide_arm.end)
+        )
+        name, score = _word(hit_name(hit)), round(1000 * hit.score)
+        yield "\t".join(map(str, (hit.seqid, start, end, name, score, hit.strand, *thick))) + "\n"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from made_up_scans import AWKWARD_NAMES, made_up_scan, scans
 
 from scanner.api import DataError, Result
-from scanner.formats import gff_writer
+from scanner.formats import gff_header
 from scanner.formats.gff import read_scan
 from scanner.hits import Cutoffs
 
@@ -62,7 +62,7 @@ def test_rows_are_in_position_order_and_arms_point_at_their_hairpins(path):
 
 
 def test_a_short_header_does_not_change_what_filtering_gives(path, monkeypatch):
-    monkeypatch.setattr(gff_writer, "LISTED_SEQUENCES", 5)
+    monkeypatch.setattr(gff_header, "LISTED_SEQUENCES", 5)
     scan = Result.of(made_up_scan(20, {f"s{n}": 200 + n % 7 for n in range(500)}))
     direct = saved(scan.filter(min_score=0.6), path).read_bytes()
     read = Result.of(read_scan(saved(scan, path)))

@@ -11,7 +11,7 @@ GOOD = 'version = 1\nmodel = "mirscan"\nmin_score = 0.5\n'
     "profile",
     [
         Profile("mirscan", "plant", Cutoffs(0.0001, -21.0)),
-        Profile('a "odd" \\ näme', None, Cutoffs(top=5)),
+        Profile('a "odd" \\ näme', None, Cutoffs(top=5), "0a1b2c"),
     ],
 )
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
