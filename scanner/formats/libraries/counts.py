@@ -1,0 +1,100 @@
+"""How many reads a record of a collapsed file stands for."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scanner.formats.libraries.records import Batch
+
+_COUNT = r"(\d{1,10})"
+_END = r"(?!\S)"  # of the name's first word
+
+
+class _Marked(NamedTuple):
+    """The records whose names have one form."""
+
+    stems: list[str]  # what stands before the number
+    numbers: list[int]
+    sequences: list[str]
+
+
+def _always(marked: _Marked) -> bool:
+    return True
+
+
+def _descend(marked: _Marked) -> bool:
+    """Collapsing tools put the commonest sequence first."""
+    numbers = marked.numbers
+    return numbers[0] > numbers[-1] and all(a >= b for a, b in pairwise(numbers))
+
+
+def _are_not_serial(marked: _Marked) -> bool:
+    """Serial numbers step by one, or are all that tells the names apart."""
+    stems, numbers, _ = marked
+    steps = len(numbers) > 3 and all(b == a + 1 for a, b in pairwise(numbers))
+    names = set(zip(stems, numbers, strict=True))
+    tell_apart = 2 * len(set(stems)) <= len(names) == len(numbers)
+    return not steps and (not tell_apart or (_descend(marked) and _are_distinct(marked)))
+
+
+def _are_distinct(marked: _Marked) -> bool:
+    """Nearly: trimming after collapsing makes some sequences alike."""
+    return len(set(marked.sequences)) >= 0.9 * len(marked.sequences)
+
+
+def _look_collapsed(marked: _Marked) -> bool:
+    # Illumina's names once ended in #0, or in the number of the sample's index.
+    is_index = 0 in marked.numbers or (len(set(marked.numbers)) == 1 and ":" in marked.stems[0])
+    return not is_index and _are_not_serial(marked) and (_are_distinct(marked) or _descend(marked))
+
+
+def _descend_and_are_not_lengths(marked: _Marked) -> bool:
+    return _descend(marked) and marked.numbers != list(map(len, marked.sequences))
+
+
+# Each form, and what its numbers must be like. Ordinary names have the later forms too.
+_FORMS: dict[str, Callable[[_Marked], bool]] = {
+    rf";size={_COUNT}(?![^;\s])": _always,  # USEARCH and VSEARCH
+    rf"_Cd\d+_{_COUNT}{_END}": _always,  # ShortStack
+    rf"^[ACGTUNacgtun]+ ?\({_COUNT}\){_END}": _always,  # the UEA sRNA Workbench
+    rf"_x{_COUNT}{_END}": _are_not_serial,  # miRDeep2
+    rf"^\s*\d+-{_COUNT}{_END}": _look_collapsed,  # fastx_collapser
+    rf"#{_COUNT}{_END}": _look_collapsed,  # sRNAbench
+    rf"\({_COUNT}\){_END}": _look_collapsed,
+    rf"^\S+\s+{_COUNT}\s*$": _descend_and_are_not_lengths,  # a second word
+}
+
+
+def count_pattern(sample: Batch) -> re.Pattern[str] | None:
+    """What finds the count in a name, or None if the file is not collapsed.
+
+    Most names must have a count. They may differ in form, since people join files.
+    """
+    left = [(record.name, record.sequence) for record in sample.records]
+    forms = []
+    for form, are_counts in _FORMS.items():
+        search = re.compile(form).search
+        # A form that none of a spread of names has is not worth a search of them all.
+        if not any(search(name) for name, _ in left[:: len(left) // 1000 + 1]):
+            continue
+        matches = [(search(name), sequence) for name, sequence in left]
+        marked = _Marked(
+            [match.string[: match.start(1)] for match, _ in matches if match],
+            [int(match[1]) for match, _ in matches if match],
+            [sequence for match, sequence in matches if match],
+        )
+        if are_counts(marked):
+            forms.append(form)
+            left = [record for record, (match, _) in zip(left, matches, strict=True) if not match]
+    return re.compile("|".join(forms)) if 2 * len(left) < len(sample.records) else None
+
+
+def counts_of(batch: Batch, pattern: re.Pattern[str] | None) -> NDArray[np.int64]:
+    if pattern is None:
+        return np.ones(len(batch.records), np.int64)
+    matches = (pattern.search(record.name) for record in batch.records)
+    return np.array([int(match[match.lastindex or 0]) if match else 1 for match in matches])
