@@ -49,6 +49,11 @@ threads = click.option(
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
 )
+summary = click.option(
+    "--summary",
+    metavar="FILE.json",
+    help="Write the settings and figures here too. MultiQC shows a file named *_mqc.json.",
+)
 quiet = click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 version = click.version_option(__version__, prog_name="mirscan", message="%(prog)s %(version)s")
 

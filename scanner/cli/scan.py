@@ -1,6 +1,7 @@
 """`mirscan scan`."""
 
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from scanner.scan.settings import WINDOW_LIMITS, Settings
 @options.clade
 @options.cutoffs
 @options.hits_output
+@options.summary
 @options.model
 @click.option(
     "--region",
@@ -60,6 +62,7 @@ def command(
     sort: str,
     track_line: bool,
     output: str,
+    summary: str | None,
     quiet: bool,
     **choices: Any,
 ) -> None:
@@ -73,10 +76,14 @@ def command(
     if step and not choices["exhaustive"]:
         raise click.UsageError("--step goes with --exhaustive")
 
+    from scanner.annotate.summary import open_summary
     from scanner.formats.destinations import open_destination
 
-    inputs = filter(None, (*genomes, *regions, *reads, choices["model"], choices["profile"]))
-    with open_destination(output, layout, inputs) as write:
+    inputs = [x for x in (*genomes, *regions, *reads, choices["model"], choices["profile"]) if x]
+    with (
+        open_summary(summary, inputs, beside=output) as write_summary,
+        open_destination(output, layout, inputs) as write,
+    ):
         from scanner.api import Scanner
 
         scanner = Scanner(step=step or Settings.step, **choices)
@@ -84,11 +91,12 @@ def command(
         with progress_bar(quiet) as progress:
             scan = scanner.scan(paths, regions=regions, reads=reads, progress=progress)
         write(scan)
+        write_summary(scan, {"genomes": genomes, "reads": reads} | asdict(scanner.settings))
     if not quiet:
         if scanner.settings.clade == "auto":
             note(_clade_chosen(scan))
-        if scan.conserved_families:
-            note(families_found(scan))
+        if families := families_found(scan):
+            note(families)
         note(_closing_line(scan, time.monotonic() - started, peak_memory(scanner.workers)))
 
 
@@ -99,10 +107,10 @@ def _clade_chosen(scan: Scan) -> str:
 
 
 def families_found(scan: Scan) -> str:
-    from scanner.report.summary import family_counts
+    from scanner.annotate.lineages import completeness
 
-    counts = family_counts(scan).values()
-    return f"Conserved families found: {sum(map(bool, counts))} of {len(counts)}"
+    families = completeness(scan)
+    return f"Conserved families found: {families}" if families.expected else ""
 
 
 def _closing_line(scan: Scan, seconds: float, memory: int) -> str:

@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -55,7 +56,8 @@ def test_a_usage_error_is_one_line(mirscan, arguments, message):
 def test_the_summary_counts_each_conserved_family_once():
     scan = made_up_scan()
     assert [hit.family for hit in scan.hits].count("let-7") > 1
-    assert families_found(scan) == "Conserved families found: 1 of 3"
+    line = families_found(replace(scan, clade="animal"))
+    assert line.startswith("Conserved families found: 1 of 19 expected in animals; missing: mir-1,")
 
 
 def test_filter_takes_a_profile_only_for_its_own_model(mirscan, tmp_path):

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from Bio import SeqIO
 
+from scanner.annotate.lineages import completeness
 from scanner.api import read_hits
 
 NAMES = ("gi|1|a:1-9", "#x;y=z,50%")
@@ -31,9 +32,8 @@ def run(*command):
 def test_the_summary_agrees_with_the_file(saved):
     path, said = saved
     hits = read_hits(path)
-    found = {hit.family for hit in hits} & set(hits.conserved_families)
     families, closing = said.splitlines()
-    assert families.endswith(f": {len(found)} of {len(hits.conserved_families)}")
+    assert families == f"Conserved families found: {completeness(hits)}"
     assert re.fullmatch(rf"{len(hits)} hits .* 400,000 bases; [\d.]+ s; peak memory .* MB", closing)
 
 
