@@ -6,6 +6,7 @@ from rebuilt import POSITIVES, rebuilt_set
 from sets import Sets
 from sklearn.tree import DecisionTreeClassifier
 
+from scanner.models.features.shuffles import fitted_regression
 from scanner.models.features.table import FEATURES, features_of, standardise
 from scanner.models.h_dnn.network import outputs
 from scanner.train.papers.h_dnn import trees
@@ -62,7 +63,9 @@ def run(positives: np.ndarray, negatives: np.ndarray, ratio: int, seed: int) -> 
 def main(sets: Sets) -> None:
     rows, rankings = [], []
     for name in POSITIVES:
-        classes = [features_of(measures) for measures in rebuilt_set(sets, name)]
+        classes = [
+            features_of(measures, fitted_regression()) for measures in rebuilt_set(sets, name)
+        ]
         for ratio in VIRUS_RATIOS if name == "virus" else RATIOS:
             runs = [
                 sets.cached(f"h-dnn-{name}-{ratio}-{seed}", run, *classes, ratio, seed)

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from scanner.models.features.shuffles import fitted_regression
 from scanner.models.features.table import features_of
 from scanner.train.papers.lmkl_d import COST, machines
 from scanner.train.tables import Table
@@ -54,7 +55,7 @@ METHODS: dict[str, Callable[[Table, np.ndarray], np.ndarray]] = {
 
 def main(sets: Sets) -> None:
     measures = sets.cached("lmkl-d-measures", measure_all, sets.lmkl_d.hairpins)
-    table = Table(features_of(measures), sets.lmkl_d.labels)
+    table = Table(features_of(measures, fitted_regression()), sets.lmkl_d.labels)
     rows = []
     for name, method in METHODS.items():
         runs = []

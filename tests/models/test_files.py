@@ -16,10 +16,11 @@ SHIPPED = model_path("mirscan")
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
-def test_a_shipped_model_is_saved_to_the_same_bytes(name):
+def test_a_shipped_model_once_saved_is_saved_to_the_same_bytes(name, tmp_path):
     model = load_model(name)
     assert model.name == model.animal.classifier.architecture == name
-    assert model_bytes(model) == model_path(name).read_bytes()
+    (tmp_path / "saved").write_bytes(model_bytes(model))
+    assert model_bytes(load_model(tmp_path / "saved")) == model_bytes(model)
 
 
 def test_a_changed_model_comes_back_changed(tmp_path):

@@ -8,12 +8,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from scanner.folding import fold
-from scanner.models.cl_pmi import classifier as cl_pmi
+from scanner.models.cl_pmi.classifier import ClPmi
 from scanner.models.h_dnn.classifier import HDnn
-from scanner.models.lmkl_d.kernels import SPREAD, deep, localised
+from scanner.models.lmkl_d.kernels import deep, localised
 from scanner.models.tensors import as_type
 from scanner.train.papers import svm
-from scanner.train.papers.cl_pmi import focal_loss, initial_weights
+from scanner.train.papers.cl_pmi import LAYOUT, focal_loss, initial_weights
 from scanner.train.papers.feature_selection import select_features
 from scanner.train.papers.h_dnn import best_threshold, trees
 from scanner.train.papers.lmkl_d import machines
@@ -28,7 +28,7 @@ def random():
 @pytest.fixture
 def parameters(random):
     drawn = {"gate": random.normal(0, 0.2, (30, 4)), "deep": random.normal(0, 1, (3, 3))}
-    return as_type(drawn, np.float32)
+    return as_type(drawn | {"scale": 0.3}, np.float32)
 
 
 def overlapping_classes(random, count):
@@ -39,21 +39,21 @@ def overlapping_classes(random, count):
 def test_cl_pmi_matches_a_plain_implementation(random):
     w = {name: x + random.normal(0, 0.1, x.shape) for name, x in initial_weights(random).items()}
     hairpin = fold("GGGCAUNCGAAAGGAUGCCCAU")
-    margin = cl_pmi.TAPS // 2
+    margin = LAYOUT.taps // 2
 
     def normalise(name, x):
         standard = (x - w[f"{name}.mean"]) / w[f"{name}.deviation"]
         return standard * w[f"{name}.gain"] + w[f"{name}.shift"]
 
     def branch(name, alphabet):
-        text = " " * margin + getattr(hairpin, name).ljust(cl_pmi.WIDTH + margin)
+        text = " " * margin + getattr(hairpin, name).ljust(LAYOUT.width + margin)
         one_hot = np.array([[letter == x for x in alphabet] for letter in text])
-        windows = [one_hot[i : i + cl_pmi.TAPS].ravel() for i in range(cl_pmi.WIDTH)]
+        windows = [one_hot[i : i + LAYOUT.taps].ravel() for i in range(LAYOUT.width)]
         active = np.maximum(windows @ w[f"{name}.kernel"] + w[f"{name}.bias"], 0)
-        return active.reshape(-1, cl_pmi.POOL, cl_pmi.FILTERS).max(axis=1)
+        return active.reshape(-1, LAYOUT.pool, LAYOUT.filters).max(axis=1)
 
     def lstm(side, steps):
-        hidden = cell = np.zeros(cl_pmi.UNITS)
+        hidden = cell = np.zeros(LAYOUT.units)
         for x in steps:
             gates = x @ w["lstm.kernel"][side] + hidden @ w["lstm.recurrent"][side]
             i, f, g, o = np.split(gates + w["lstm.bias"][side], 4)
@@ -65,7 +65,7 @@ def test_cl_pmi_matches_a_plain_implementation(random):
     x = normalise("lstm", np.hstack([list(lstm(0, x)), list(lstm(1, x[::-1]))[::-1]]))
     x = normalise("relu", np.maximum(normalise("dense", x.ravel() @ w["dense.kernel"]), 0))
     expected = x @ w["output.kernel"] + w["output.bias"]
-    assert cl_pmi.ClPmi(w).logits([hairpin]) == pytest.approx(expected, abs=1e-4)
+    assert ClPmi(LAYOUT, w).logits([hairpin]) == pytest.approx(expected, abs=1e-4)
 
 
 def test_focal_loss_matches_its_formula_at_extremes():
@@ -82,13 +82,13 @@ def test_kernels_match_scikit_learn_on_explicit_feature_maps(random, parameters)
         polynomial = polynomial_kernel(z, degree=2, gamma=1, coef0=1)
         return [linear_kernel(z), polynomial, rbf_kernel(z, gamma=1)]
 
-    z = SPREAD * x
+    z = parameters["scale"] * x
     for layer, weights in enumerate(np.exp(parameters["deep"])):
         unit = [k / np.sqrt(np.outer(k.diagonal(), k.diagonal())) for k in three(z)]
         matrix = np.tensordot(weights / (weights.sum() if layer < 2 else 1), unit, 1)
         z = np.linalg.cholesky(matrix)
     gates = softmax(x @ parameters["gate"][:-1] + parameters["gate"][-1], axis=1).T
-    kernels = [*three(SPREAD * x), matrix]
+    kernels = [*three(parameters["scale"] * x), matrix]
     expected = sum(np.outer(g, g) * k for g, k in zip(gates, kernels, strict=True))
     assert svm.gram(deep, parameters, x) == pytest.approx(matrix, abs=1e-4)
     assert svm.gram(localised, parameters, x) == pytest.approx(expected, abs=1e-4)

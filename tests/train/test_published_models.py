@@ -22,6 +22,7 @@ TRAINERS = {
     "lmkl-d": partial(lmkl_d_training.fit, deep_steps=2, gate_steps=2),
     "h-dnn": partial(h_dnn_training.fit, epochs=4),
 }
+OPTIONAL = ("layout", "leeway", "limit", "scale", "shuffles")  # older files lack these tensors
 
 
 def stems_and_noise(seed, count):
@@ -78,8 +79,9 @@ def test_tensors_restore_it(model, sets):
 def test_damaged_tensors_are_refused(model):
     tensors = model.to_tensors()
     for name, tensor in tensors.items():
-        with pytest.raises(KeyError):
-            type(model).from_tensors({key: x for key, x in tensors.items() if key != name})
+        if not name.startswith(OPTIONAL):
+            with pytest.raises(KeyError):
+                type(model).from_tensors({key: x for key, x in tensors.items() if key != name})
         for damaged in (tensor[None], np.full(tensor.shape, np.nan)):
             with pytest.raises(ValueError, match="tensor"):
                 type(model).from_tensors(tensors | {name: damaged})

@@ -10,32 +10,13 @@ from numpy.typing import NDArray
 
 from scanner.folding import Hairpin
 from scanner.models.batches import in_batches
+from scanner.models.cl_pmi.layout import BRANCHES, Layout
 from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type, require_shapes
 from scanner.sequences import N, encode
 
-UNITS, DENSE = 20, 256  # the paper's
-WIDTH = 160  # nt: holds 98% of the hairpins of the paper's sets whole
-FILTERS, TAPS, POOL = 16, 9, 5  # the paper gives none; small enough to train on one core
-STEPS = WIDTH // POOL
-BRANCHES = {"sequence": 4, "structure": 3}  # the size of each one's alphabet
-NORMS = {"pooled": 2 * FILTERS, "lstm": 2 * UNITS, "dense": DENSE, "relu": DENSE}
-
-SHAPES = {
-    **{f"{name}.kernel": (TAPS * letters, FILTERS) for name, letters in BRANCHES.items()},
-    **{f"{name}.bias": (FILTERS,) for name in BRANCHES},
-    "lstm.kernel": (2, 2 * FILTERS, 4 * UNITS),
-    "lstm.recurrent": (2, UNITS, 4 * UNITS),
-    "lstm.bias": (2, 4 * UNITS),
-    "dense.kernel": (STEPS * 2 * UNITS, DENSE),
-    "output.kernel": (DENSE, 1),
-    "output.bias": (1,),
-    **{
-        f"{name}.{part}": (size,)
-        for name, size in NORMS.items()
-        for part in ("gain", "shift", "mean", "deviation")
-    },
-}
+# What a model file means if it lacks the tensor.
+IMPLIED = {"layout": np.array(Layout(width=160, taps=9, filters=16, pool=5, units=20, dense=256))}
 BATCH = 32
 
 _SYMBOL_OF = np.zeros(256, np.uint8)
@@ -47,31 +28,36 @@ class ClPmi:
     """Convolutions over sequence and structure, cascaded into a bidirectional LSTM."""
 
     architecture: ClassVar[str] = "cl-pmi"
+    layout: Layout
     weights: Tensors
 
     def logits(self, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:
         from scanner.models.cl_pmi.network import predict
 
-        network = partial(predict, as_type(self.weights, np.float32))
-        return in_batches(network, BATCH, encode_hairpins(hairpins))
+        network = partial(predict, self.layout, as_type(self.weights, np.float32))
+        return in_batches(network, BATCH, encode_hairpins(hairpins, self.layout.width))
 
     def to_tensors(self) -> Tensors:
-        return dict(self.weights)
+        return self.weights | {"layout": np.array(self.layout, np.int32)}
 
     @classmethod
     def from_tensors(cls, tensors: Tensors) -> Self:
-        return cls(require_shapes(tensors, SHAPES))
+        sizes = require_shapes(IMPLIED | tensors, {"layout": (len(Layout._fields),)})["layout"]
+        layout = Layout(*map(int, sizes))
+        if min(layout) < 1 or layout.width % layout.pool:
+            raise ValueError("tensor layout does not describe a network")
+        return cls(layout, require_shapes(tensors, layout.weight_shapes()))
 
 
-def encode_hairpins(hairpins: Sequence[Hairpin]) -> NDArray[np.uint8]:
-    """Letters from 1, as (hairpin, branch, WIDTH), with 0 for N and for padding.
+def encode_hairpins(hairpins: Sequence[Hairpin], width: int) -> NDArray[np.uint8]:
+    """Letters from 1, as (hairpin, branch, width), with 0 for N and for padding.
 
     A short hairpin is padded at its 3' end, and a long one loses both ends.
     """
-    letters = np.zeros((len(hairpins), len(BRANCHES), WIDTH), np.uint8)
+    letters = np.zeros((len(hairpins), len(BRANCHES), width), np.uint8)
     for row, hairpin in zip(letters, hairpins, strict=True):
-        cut = max(0, (len(hairpin.sequence) - WIDTH) // 2)
-        bases = encode(hairpin.sequence[cut : cut + WIDTH])
-        symbols = np.frombuffer(hairpin.structure[cut : cut + WIDTH].encode(), np.uint8)
+        cut = max(0, (len(hairpin.sequence) - width) // 2)
+        bases = encode(hairpin.sequence[cut : cut + width])
+        symbols = np.frombuffer(hairpin.structure[cut : cut + width].encode(), np.uint8)
         row[:, : len(bases)] = np.where(bases < N, bases + 1, 0), _SYMBOL_OF[symbols]
     return letters

@@ -1,19 +1,24 @@
-"""The layers of CL-PMI, in JAX."""
+"""The layers of CL-PMI, in JAX and Flax."""
 
 from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from scanner.models.cl_pmi.classifier import BRANCHES, FILTERS, POOL, STEPS, TAPS, UNITS, WIDTH
+from scanner.models.cl_pmi.layout import BRANCHES, Layout
 
 Weights = Mapping[str, Array]
 EPSILON = 1e-3  # added to a variance
 
 
-def forward(weights: Weights, letters: Array, key: Array | None) -> tuple[Array, dict[str, Array]]:
-    """Logits (batch,) from letters (batch, branch, WIDTH).
+def forward(
+    layout: Layout, weights: Weights, letters: Array, key: Array | None
+) -> tuple[Array, dict[str, Array]]:
+    """Logits (batch,) from letters (batch, branch, width).
 
     A key means training: dropout is on, and the batch's own statistics are used and returned.
     """
@@ -33,53 +38,52 @@ def forward(weights: Weights, letters: Array, key: Array | None) -> tuple[Array,
     def drop(layer: int, x: Array) -> Array:
         return x if key is None else _drop_half(jax.random.fold_in(key, layer), x)
 
-    branches = [_branch(weights, name, letters[:, i]) for i, name in enumerate(BRANCHES)]
+    branches = [_branch(layout, weights, name, letters[:, i]) for i, name in enumerate(BRANCHES)]
     x = drop(0, normalise("pooled", jnp.concatenate(branches, axis=-1)))
-    x = drop(1, normalise("lstm", bidirectional_lstm(weights, x)))
+    x = drop(1, normalise("lstm", _lstm(layout.units, weights, x)))
     x = x.swapaxes(0, 1).reshape(len(letters), -1) @ weights["dense.kernel"]
     x = drop(2, normalise("relu", jax.nn.relu(normalise("dense", x))))
     return (x @ weights["output.kernel"] + weights["output.bias"])[:, 0], statistics
 
 
-@jax.jit
-def predict(weights: Weights, letters: Array) -> Array:
-    return forward(weights, letters, None)[0]
+@partial(jax.jit, static_argnames="layout")
+def predict(layout: Layout, weights: Weights, letters: Array) -> Array:
+    return forward(layout, weights, letters, None)[0]
 
 
-def _branch(weights: Weights, name: str, letters: Array) -> Array:
-    """Convolution, ReLU and max-pooling: (batch, WIDTH) to (STEPS, batch, FILTERS).
+def _branch(layout: Layout, weights: Weights, name: str, letters: Array) -> Array:
+    """Convolution, ReLU and max-pooling: (batch, width) to (step, batch, filter).
 
     The convolution is a product with shifted copies, which is faster on a CPU than XLA's own.
     """
-    padded = jnp.pad(letters, ((0, 0), (TAPS // 2, TAPS // 2)))
+    width, taps, filters, pool, *_ = layout
+    padded = jnp.pad(letters, ((0, 0), (taps // 2, taps // 2)))
     one_hot = (padded[..., None] == jnp.arange(1, BRANCHES[name] + 1)).reshape(len(letters), -1)
-    starts = jnp.arange(WIDTH).reshape(STEPS, POOL).T * BRANCHES[name]
-    windows = one_hot[:, starts[..., None] + jnp.arange(TAPS * BRANCHES[name])]
-    windows = windows.transpose(1, 2, 0, 3).reshape(WIDTH * len(letters), -1).astype(jnp.float32)
-    responses = (windows @ weights[f"{name}.kernel"]).reshape(POOL, STEPS, -1, FILTERS)
+    starts = jnp.arange(width).reshape(layout.steps, pool).T * BRANCHES[name]
+    windows = one_hot[:, starts[..., None] + jnp.arange(taps * BRANCHES[name])]
+    windows = windows.transpose(1, 2, 0, 3).reshape(width * len(letters), -1).astype(jnp.float32)
+    responses = (windows @ weights[f"{name}.kernel"]).reshape(pool, layout.steps, -1, filters)
     pooled = responses[0]
     for response in responses[1:]:
         pooled = jnp.where(response > pooled, response, pooled)
     return jax.nn.relu(pooled + weights[f"{name}.bias"])
 
 
-def bidirectional_lstm(weights: Weights, x: Array) -> Array:
-    """(step, batch, channel) to (step, batch, 2 UNITS). The gates' order is i, f, g, o."""
-
-    def run(direction: int) -> Array:
-        def step(state: tuple[Array, Array], inputs: Array) -> tuple[tuple[Array, Array], Array]:
-            hidden, cell = state
-            gates = inputs + hidden @ weights["lstm.recurrent"][direction]
-            i, f, g, o = jnp.split(gates, 4, axis=-1)
-            cell = jax.nn.sigmoid(f) * cell + jax.nn.sigmoid(i) * jnp.tanh(g)
-            hidden = jax.nn.sigmoid(o) * jnp.tanh(cell)
-            return (hidden, cell), hidden
-
-        inputs = x @ weights["lstm.kernel"][direction] + weights["lstm.bias"][direction]
-        zeros = jnp.zeros((x.shape[1], UNITS))
-        return jax.lax.scan(step, (zeros, zeros), inputs, reverse=bool(direction))[1]
-
-    return jnp.concatenate([run(0), run(1)], axis=-1)
+def _lstm(units: int, weights: Weights, x: Array) -> Any:
+    """(step, batch, channel) to (step, batch, 2 units). Flax holds each gate's weights apart."""
+    parameters = {}
+    for direction, name in enumerate(("forward_rnn", "backward_rnn")):
+        parts = [weights[f"lstm.{part}"][direction] for part in ("kernel", "recurrent", "bias")]
+        gates = zip("ifgo", *(jnp.split(part, 4, axis=-1) for part in parts), strict=True)
+        cell: dict[str, Weights] = {}
+        for gate, kernel, recurrent, bias in gates:
+            cell |= {
+                f"i{gate}": {"kernel": kernel},
+                f"h{gate}": {"kernel": recurrent, "bias": bias},
+            }
+        parameters[name] = {"cell": cell}
+    rnns = [nn.RNN(nn.OptimizedLSTMCell(units)) for _ in parameters]
+    return nn.Bidirectional(rnns[0], rnns[1], time_major=True).apply({"params": parameters}, x)
 
 
 def _drop_half(key: Array, x: Array) -> Array:

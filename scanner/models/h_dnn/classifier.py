@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.folding import Hairpin
-from scanner.models.features.table import FEATURES, SCALING_SHAPES, features, standardise
+from scanner.models.features.shuffles import Regression
+from scanner.models.features.table import FEATURES, features, scaling_from, standardise
 from scanner.models.protocol import Tensors
 from scanner.models.tensors import require_shapes
 
-WIDTHS = (len(FEATURES), 512, 256, 64, 32, 16, 2)
+WIDTHS = (len(FEATURES), 512, 256, 64, 32, 16, 2)  # the paper's
 NETWORK_SHAPES = {
     f"dense{layer}.{part}": shape
     for layer, (inputs, outputs) in enumerate(pairwise(WIDTHS))
     for part, shape in (("kernel", (inputs, outputs)), ("bias", (outputs,)))
 }
+IMPLIED = {"leeway": np.array(0.5, np.float32)}  # what a model file means if it lacks the tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +32,18 @@ class HDnn:
     """
 
     architecture: ClassVar[str] = "h-dnn"
+    shuffles: Regression
     scaling: Tensors
     networks: Sequence[Tensors]
     parents: np.ndarray
     thresholds: np.ndarray
     odds: np.ndarray  # of a miRNA in each node, as a logarithm
+    leeway: np.ndarray  # log odds, below 1: the most that a score can differ from its leaf's
     kept: np.ndarray  # 1 for each feature that the networks see
     ranks: np.ndarray  # of the features from 1: by Select-K-Best, and by recursive elimination
 
     def logits(self, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:
-        return self.logits_of(features(hairpins))
+        return self.logits_of(features(hairpins, self.shuffles))
 
     def logits_of(self, table: np.ndarray) -> NDArray[np.float32]:
         """The log-odds of each row's leaf.
@@ -57,23 +61,24 @@ class HDnn:
             leads[here] = outputs(self.networks[split], x[here]) - self.thresholds[split]
             nodes[here] = 2 * split + 1 + (leads[here] > 0)
         odds = self.odds[nodes]
-        return odds + np.minimum(np.abs(odds), 1) * leads / (1 + np.abs(leads)) / 2
+        return odds + np.minimum(np.abs(odds), 1) * leads / (1 + np.abs(leads)) * self.leeway
 
     def to_tensors(self) -> Tensors:
         networks = {name: np.stack([n[name] for n in self.networks]) for name in NETWORK_SHAPES}
-        return self.scaling | networks | {name: getattr(self, name) for name in _tree_shapes(0)}
+        tree = {name: getattr(self, name) for name in _tree_shapes(0)}
+        return self.shuffles.to_tensors() | self.scaling | networks | tree
 
     @classmethod
     def from_tensors(cls, tensors: Tensors) -> Self:
         splits = tensors["parents"].size
-        tree = require_shapes(tensors, _tree_shapes(splits))
+        tree = require_shapes(IMPLIED | tensors, _tree_shapes(splits))
         if not splits or ((tree["parents"] < 0) | (tree["parents"] > 2 * np.arange(splits))).any():
             raise ValueError("tensor parents does not describe a tree")
         stacked = require_shapes(
             tensors, {name: (splits, *s) for name, s in NETWORK_SHAPES.items()}
         )
         networks = [{name: stacked[name][split] for name in stacked} for split in range(splits)]
-        return cls(require_shapes(tensors, SCALING_SHAPES), networks, **tree)
+        return cls(Regression.from_tensors(tensors), scaling_from(tensors), networks, **tree)
 
 
 def _tree_shapes(splits: int) -> dict[str, tuple[int, ...]]:
@@ -81,6 +86,7 @@ def _tree_shapes(splits: int) -> dict[str, tuple[int, ...]]:
         "parents": (splits,),
         "thresholds": (splits,),
         "odds": (2 * splits + 1,),
+        "leeway": (),
         "kept": (len(FEATURES),),
         "ranks": (2, len(FEATURES)),
     }

@@ -1,14 +1,16 @@
-"""The network in a node of H-DNN, in JAX."""
+"""The network in a node of H-DNN, in Flax."""
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+import flax.linen as nn
 import jax
 import numpy as np
+from flax.traverse_util import unflatten_dict
 from jax import Array
 
 from scanner.models.batches import in_batches
-from scanner.models.h_dnn.classifier import WIDTHS
 from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type
 
@@ -17,16 +19,25 @@ DROPOUT = 0.2  # the paper gives no rate
 BATCH = 128
 
 
-def forward(weights: Mapping[str, Array], x: Array, key: Array | None = None) -> Array:
-    """The log-odds of the two-way softmax, (batch,) from (batch, features). A key means dropout."""
-    for layer in range(len(WIDTHS) - 1):
-        x = x @ weights[f"dense{layer}.kernel"] + weights[f"dense{layer}.bias"]
-        if layer < len(WIDTHS) - 2:
-            x = jax.nn.relu(x)
-        if key is not None and layer in DROPOUT_AFTER:
-            x *= jax.random.bernoulli(jax.random.fold_in(key, layer), 1 - DROPOUT, x.shape)
-            x /= 1 - DROPOUT
-    return x[:, 1] - x[:, 0]
+class NodeNetwork(nn.Module):
+    """Maps (batch, features) to the log-odds of a two-way softmax, (batch,)."""
+
+    widths: tuple[int, ...]
+
+    @nn.compact
+    def __call__(self, x: Array, key: Array | None) -> Array:
+        for layer, width in enumerate(self.widths):
+            x = nn.Dense(width, name=f"dense{layer}")(nn.relu(x) if layer else x)
+            if key is not None and layer in DROPOUT_AFTER:
+                x = nn.Dropout(DROPOUT, deterministic=False)(x, rng=jax.random.fold_in(key, layer))
+        return x[:, 1] - x[:, 0]
+
+
+def forward(weights: Mapping[str, Array], x: Array, key: Array | None = None) -> Any:
+    """A key means training, with dropout."""
+    layers = unflatten_dict(dict(weights), sep=".")
+    widths = tuple(len(layers[f"dense{layer}"]["bias"]) for layer in range(len(layers)))
+    return NodeNetwork(widths).apply({"params": layers}, x, key)
 
 
 _compiled = jax.jit(forward)

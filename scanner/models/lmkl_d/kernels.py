@@ -10,14 +10,10 @@ import numpy as np
 from jax import Array
 
 from scanner.models.batches import in_batches
-from scanner.models.lmkl_d.classifier import BASE_KERNELS
 
 Parameters = Mapping[str, Any]
 Kernel = Callable[[Parameters, Array, Array], Array]
 
-# The standard deviation of a feature as the kernels see it. The paper says only "normalised";
-# chosen on a validation set.
-SPREAD = 0.25
 BLOCK = 256  # rows and columns of a kernel matrix that are computed at once
 
 
@@ -31,7 +27,7 @@ def deep(parameters: Parameters, x: Array, y: Array) -> Array:
 
     A layer's kernels have a unit diagonal. Only the last layer's weights need not sum to 1.
     """
-    dot, left, right = _products(x, y)
+    dot, left, right = _products(parameters, x, y)
     for layer, log_weights in enumerate(parameters["deep"], 1):
         last = layer == len(parameters["deep"])
         weights = jnp.exp(log_weights) if last else jax.nn.softmax(log_weights)
@@ -48,8 +44,8 @@ def deep(parameters: Parameters, x: Array, y: Array) -> Array:
 def localised(parameters: Parameters, x: Array, y: Array) -> Array:
     """Gönen and Alpaydin 2008: the sum over kernels m of gate_m(x) K_m(x, y) gate_m(y)."""
     gate = parameters["gate"]
-    kernels = base_kernels(*_products(x, y))
-    if gate.shape[1] > BASE_KERNELS:
+    kernels = base_kernels(*_products(parameters, x, y))
+    if gate.shape[1] > len(kernels):
         kernels.append(deep(parameters, x, y))
     rows, columns = (jax.nn.softmax(z @ gate[:-1] + gate[-1]).T for z in (x, y))
     terms = [rows[m][:, None] * kernel * columns[m] for m, kernel in enumerate(kernels)]
@@ -86,6 +82,6 @@ def _add_product(
     return total + kernel(parameters, x, y) @ coefficients
 
 
-def _products(x: Array, y: Array) -> tuple[Array, Array, Array]:
-    x, y = SPREAD * x, SPREAD * y
+def _products(parameters: Parameters, x: Array, y: Array) -> tuple[Array, Array, Array]:
+    x, y = parameters["scale"] * x, parameters["scale"] * y
     return x @ y.T, (x**2).sum(axis=1)[:, None], (y**2).sum(axis=1)

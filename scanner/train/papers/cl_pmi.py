@@ -10,7 +10,8 @@ import optax
 from jax import Array
 from sklearn.metrics import average_precision_score
 
-from scanner.models.cl_pmi.classifier import SHAPES, UNITS, ClPmi, encode_hairpins
+from scanner.models.cl_pmi.classifier import ClPmi, encode_hairpins
+from scanner.models.cl_pmi.layout import Layout
 from scanner.models.cl_pmi.network import Weights, forward
 from scanner.models.tensors import as_type
 from scanner.progress import Progress, silent
@@ -19,6 +20,9 @@ from scanner.train.labelled import Labelled
 Loss = Callable[[Array, Array], Array]
 
 GAMMA, ALPHA, BATCH, RATE, EPOCHS = 2.0, 0.25, 128, 1e-3, 300  # the paper's
+# The units and the dense layer are the paper's. 160 nt hold 98% of its sets' hairpins whole, and
+# convolutions with twice the filters and taps did no better in cross-validation.
+LAYOUT = Layout(width=160, taps=9, filters=16, pool=5, units=20, dense=256)
 L2 = 1e-4  # on the dense layer's weights; the paper gives no value
 PATIENCE = 20  # epochs without a better validation score before training stops
 AVERAGING = 0.99  # decay a step of the running mean of the weights, which is the model kept
@@ -53,17 +57,18 @@ def fit(
 ) -> ClPmi:
     """The model of the epoch with the best average precision on `validation`, or of the last."""
     random = np.random.default_rng(seed)
-    letters, labels = encode_hairpins(train.hairpins), train.labels.astype(np.float32)
+    layout = init.layout if init else LAYOUT
+    letters, labels = encode_hairpins(train.hairpins, layout.width), train.labels.astype(np.float32)
     weights = as_type(init.weights if init else initial_weights(random), np.float32)
     state = (weights, weights, OPTIMISER.init(weights))
     steps = -(-len(train) // BATCH)
 
-    best, best_score, best_epoch = ClPmi(as_type(weights, np.float16)), -np.inf, 0
+    best, best_score, best_epoch = ClPmi(layout, as_type(weights, np.float16)), -np.inf, 0
     for epoch in range(epochs):
         progress("Training CL-PMI", epoch, epochs)
         for rows in np.resize(random.permutation(len(train)), (steps, BATCH)):
-            state = _step(state, letters[rows], labels[rows], random.integers(2**31), loss)
-        model = ClPmi(as_type(state[1], np.float16))
+            state = _step(state, letters[rows], labels[rows], random.integers(2**31), layout, loss)
+        model = ClPmi(layout, as_type(state[1], np.float16))
         if validation is None:
             best = model
             continue
@@ -81,22 +86,24 @@ def fit(
 def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
     """Small weights, neutral normalisation, and a forget gate that starts open."""
     weights = {}
-    for name, shape in SHAPES.items():
+    for name, shape in LAYOUT.weight_shapes().items():
         if name.endswith(("kernel", "recurrent")):
             weights[name] = random.uniform(-INITIAL, INITIAL, shape)
         else:
             weights[name] = np.full(shape, float(name.endswith(("gain", "deviation"))))
-    weights["lstm.bias"][:, UNITS : 2 * UNITS] = 1
+    weights["lstm.bias"][:, LAYOUT.units : 2 * LAYOUT.units] = 1
     return weights
 
 
-@partial(jax.jit, static_argnames="loss", donate_argnames="state")
-def _step(state: tuple, letters: Array, labels: Array, seed: Array, loss: Loss) -> tuple:
+@partial(jax.jit, static_argnames=("layout", "loss"), donate_argnames="state")
+def _step(
+    state: tuple, letters: Array, labels: Array, seed: Array, layout: Layout, loss: Loss
+) -> tuple:
     """One update of the weights, their running mean and the optimiser's state."""
     weights, average, moments = state
 
     def objective(weights: Weights) -> tuple[Array, dict[str, Array]]:
-        logits, statistics = forward(weights, letters, jax.random.key(seed))
+        logits, statistics = forward(layout, weights, letters, jax.random.key(seed))
         return loss(logits, labels).mean() + L2 * (weights["dense.kernel"] ** 2).sum(), statistics
 
     gradient, statistics = jax.grad(objective, has_aux=True)(weights)

@@ -11,6 +11,7 @@ from jax import Array
 from scipy.special import expit
 from sklearn.metrics import brier_score_loss
 
+from scanner.models.features.shuffles import fitted_regression
 from scanner.models.features.table import standardise
 from scanner.models.h_dnn.classifier import NETWORK_SHAPES, HDnn
 from scanner.models.h_dnn.network import forward, outputs
@@ -25,6 +26,7 @@ EPOCHS = 2  # the paper's
 BATCH, OPTIMISER = 64, optax.adam(1e-3)  # the paper gives neither
 MIN_GAIN = 0.005  # a split helps if it removes this share of the root's Gini impurity
 MAX_SPLITS = 6  # each stores a network of 330 kB
+LEEWAY = 0.5  # see `HDnn`; any value below 1 leaves the calls as they are
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def fit(
     epochs: int = EPOCHS,
 ) -> HDnn:
     """The tree, cut back to the size with the least squared error on `validation`."""
-    table, held = Table.of(train, progress), Table.of(validation, progress)
+    shuffles = init.shuffles if init else None
+    table, held = Table.of(train, shuffles, progress), Table.of(validation, shuffles, progress)
     return min(
         trees(table, seed, init, progress, epochs=epochs),
         key=lambda tree: brier_score_loss(held.labels, expit(tree.logits_of(held.features))),
@@ -90,11 +93,13 @@ def trees(
         # Half a row of each class keeps a pure leaf's odds finite.
         odds = [(labels[rows].sum() + 0.5) / ((~labels[rows]).sum() + 0.5) for rows in nodes]
         yield HDnn(
+            init.shuffles if init else fitted_regression(),
             scaling,
             [split.network for split in made],
             parents=np.array([split.node for split in made], np.int32),
             thresholds=np.array([split.threshold for split in made], np.float32),
             odds=np.log(odds, dtype=np.float32),
+            leeway=np.array(LEEWAY, np.float32),
             kept=kept.astype(np.float32),
             ranks=ranks.astype(np.int32),
         )

@@ -6,9 +6,10 @@ import numpy as np
 import optax
 from sklearn.metrics import hinge_loss
 
+from scanner.models.features.shuffles import fitted_regression
 from scanner.models.features.table import FEATURES, standardise
 from scanner.models.lmkl_d import kernels
-from scanner.models.lmkl_d.classifier import BASE_KERNELS, LAYERS, LmklD
+from scanner.models.lmkl_d.classifier import BASE_KERNELS, LmklD
 from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type
 from scanner.progress import Progress, silent
@@ -16,7 +17,10 @@ from scanner.train.labelled import Labelled
 from scanner.train.papers import svm
 from scanner.train.tables import Table, sample_rows
 
-COST = 0.035  # the paper's C
+COST, LAYERS = 0.035, 3  # the paper's C, and the depth of its deep kernel
+# The standard deviation of a feature as the kernels see it. The paper says only "normalised";
+# chosen on a validation set.
+SCALE = 0.25
 # Adam's steps and rates, which the paper does not give. Accuracy has settled by the last.
 DEEP_STEPS, DEEP_RATE = 12, 0.3
 GATE_STEPS, GATE_RATE = 12, 0.05
@@ -38,7 +42,8 @@ def fit(
 ) -> LmklD:
     """The machine of the gate's step with the least hinge loss on `validation`."""
     sample = train.take(sample_rows(train.labels, max_rows, np.random.default_rng(seed)))
-    table, held = Table.of(sample, progress), Table.of(validation, progress)
+    shuffles = init.shuffles if init else None
+    table, held = Table.of(sample, shuffles, progress), Table.of(validation, shuffles, progress)
     if init:
         # A machine remembers only through its support vectors, so they join the training set.
         remembered = init.vectors * init.scaling["spread"] + init.scaling["centre"]
@@ -59,10 +64,12 @@ def machines(
     positive_cost: float = COST,
 ) -> Iterator[LmklD]:
     """The machine at each step of the gate. With `deep_steps` None it has no deep kernel."""
+    shuffles = init.shuffles if init else fitted_regression()
     scaling = init.scaling if init else table.scaling()
     x = standardise(table.features, scaling)
     costs = np.where(table.labels, positive_cost, COST)
     even = {
+        "scale": SCALE,
         "gate": np.zeros((len(FEATURES) + 1, BASE_KERNELS + (deep_steps is not None))),
         "deep": np.full((LAYERS, BASE_KERNELS), -np.log(BASE_KERNELS)),
     }
@@ -93,5 +100,7 @@ def machines(
         for _ in descend("deep", kernels.deep, svm.span_bound, deep_steps, DEEP_RATE):
             pass
     for solution in descend("gate", kernels.localised, svm.dual_objective, gate_steps, GATE_RATE):
-        machine = {"coefficients": solution.coefficients, "bias": [solution.bias]}
-        yield LmklD(scaling, dict(parameters), x[solution.support], **as_type(machine, np.float32))
+        machine = as_type(
+            {"coefficients": solution.coefficients, "bias": [solution.bias]}, np.float32
+        )
+        yield LmklD(shuffles, scaling, dict(parameters), x[solution.support], **machine)

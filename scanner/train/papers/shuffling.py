@@ -8,6 +8,8 @@ from sklearn.linear_model import Ridge, TweedieRegressor
 
 from scanner.models.features.shuffles import LOGARITHMIC, Regression, terms
 
+BOUNDS = np.array([20, 400, 0.25])  # see `Regression`
+
 
 def shuffle(sequence: str, random: np.random.Generator) -> str:
     """A sequence drawn evenly from those with the same ends and the same dinucleotides.
@@ -43,7 +45,7 @@ def shuffle(sequence: str, random: np.random.Generator) -> str:
 
 def fit_regression(shuffles: np.ndarray) -> Regression:
     """Fit to measures that have a row for each sequence and a column for each of its shuffles."""
-    x = terms(shuffles[:, 0])[:, 1:]
+    x = terms(shuffles[:, 0], BOUNDS)[:, 1:]
 
     def linear(y: np.ndarray) -> np.ndarray:
         model = Ridge(alpha=1).fit(x, y)
@@ -60,4 +62,5 @@ def fit_regression(shuffles: np.ndarray) -> Regression:
         exponential(y, 0.003) if logarithmic else linear(y)
         for y, logarithmic in zip(means.T, LOGARITHMIC, strict=True)
     ]
-    return Regression(np.array(mean).T, np.array([exponential(y, 0.03) for y in variances.T]).T)
+    variance = [exponential(y, 0.03) for y in variances.T]
+    return Regression(np.array(mean).T, np.array(variance).T, BOUNDS)
