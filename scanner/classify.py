@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.evidence.family import recognised
+from scanner.evidence.scorer import Scorer
 from scanner.folding import Hairpin, fold
 from scanner.models.geometry import GEOMETRIES
-from scanner.models.judge import recognised
 from scanner.models.model import CladeModel, Model
-from scanner.models.stem.classifier import HairpinNet
 from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
-from scanner.scan.fold import read_hairpins
+from scanner.scan.fold import classify_hairpins
 from scanner.scan.ranking import probability
 
 T = TypeVar("T")
@@ -24,7 +24,6 @@ Record = tuple[str, str]  # a name and its letters
 
 MAX_LENGTH = 3_000  # nt; the longest in miRBase has 2,354, and folding takes cubic time
 FEWEST_PAIRS = 10  # more than a mature miRNA can form alone; no model has learned from fewer
-MOST_INDEX = 1.5  # kcal/mol for each G or C; only AU-rich repeats go far beyond
 NO_HAIRPIN = -30.0  # the log odds of a sequence with fewer
 # The cost of a fold goes about as the squared length, up to 1,000 nt.
 BATCH_COST = 256 * 100**2
@@ -90,18 +89,21 @@ def hairpin_odds(
     if not rows:
         return odds, families
     hairpins = [hairpins[k] for k in rows]
-    if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
-        x = read_hairpins(model, hairpins, model.geometry.window)[0].candidates
-        logits = bare_measures(x["logit"], hairpins) @ np.array(model.limits.ready_slopes)
-        logits += np.logaddexp(0, model.judge.likeness(x))
-        families[rows] = np.where(recognised(x), x["family"], -1)
+    if model.classifier.stem_predictor:
+        candidates = classify_hairpins(model, hairpins, model.geometry.window)[0].candidates
+        measures = bare_measures(candidates["logit"], hairpins, model.bare.most_index)
+        logits = measures @ np.array(model.bare.slopes)
+        logits += Scorer(model.weights).by_term(candidates)["family"]
+        families[rows] = np.where(recognised(candidates), candidates["family"], -1)
     else:
         logits = model.classifier.logits(hairpins)
-    odds[rows] = logits + model.limits.ready
+    odds[rows] = logits + model.bare.offset
     return odds, families
 
 
-def bare_measures(logits: np.ndarray, hairpins: Sequence[Hairpin]) -> NDArray[np.float64]:
+def bare_measures(
+    logits: np.ndarray, hairpins: Sequence[Hairpin], most_index: float
+) -> NDArray[np.float64]:
     """The networks' logit, then what they need not know of a stem that has passed the sweep.
 
     Those are MFE per base, that over the GC share, pairs per base, and the log of the length.
@@ -112,7 +114,7 @@ def bare_measures(logits: np.ndarray, hairpins: Sequence[Hairpin]) -> NDArray[np
             for x in hairpins
         ]
     )
-    index = np.maximum(mfe / np.maximum(gc, 1), -MOST_INDEX)
+    index = np.maximum(mfe / np.maximum(gc, 1), -most_index)
     return np.column_stack([logits, mfe / length, index, pairs / length, np.log(length / 100)])
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scanner.evidence.tandem import REACH, WORD, Tandem
 from scanner.folding import Hairpin, fold
 from scanner.kmers import WordSet, words_of
 from scanner.models.stem.columns import BLANK, PAIRED, SYMBOLS, lay_out
 from scanner.models.stem.predictions import choose_arms
-from scanner.scan.tandem import REACH, WORD, Tandem
 from scanner.sequences import decode, encode, reverse_complement
 from scanner.stems import main_stem, stems_of
 

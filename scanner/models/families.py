@@ -16,9 +16,17 @@ from scanner.sequences import Codes, N
 ARM = 22  # nt in a profile
 SEED = (1, 8)  # the bases that must match exactly
 SEEDS = 4 ** (SEED[1] - SEED[0])
-SEED_ONLY = -2.0  # log share of a family's distant members that keep nothing but its seed
 NO_MATCH = -10.0  # nats
-WORST_PLACE = -7.0  # the networks' log probability of a 5' end is trusted down to this
+
+
+@dataclass(frozen=True)
+class MatchRules:
+    seed_only: float  # log share of a family's distant members that keep nothing but its seed
+    worst_place: float  # the networks' log probability of a 5' end is trusted down to this
+    recognised: float  # nats of strength, which chance seldom reaches
+    widespread: float  # species that make a family so
+    start_bonus: float  # nats for an arm that starts where its recognised family's does
+    guide_bonus: float  # logits for the arm that a recognised family always uses
 
 
 @dataclass(frozen=True)
@@ -29,9 +37,14 @@ class Matches:
     odds: NDArray[np.float64]  # (stems, 2) nats: the anchor with its prior and place; the other arm
     starts: NDArray[np.int64]  # (stems, 2): the columns of the 5p and 3p arms' 5' ends, or -1
 
+    @property
+    def strength(self) -> NDArray[np.float64]:
+        return self.odds[:, 0] + self.odds[:, 1] / 2
+
 
 @dataclass(frozen=True)
 class Families:
+    rules: MatchRules
     names: tuple[str, ...]
     conserved: tuple[str, ...]  # the names that most genomes of the clade hold
     species: NDArray[np.int32]  # by family: how many have it
@@ -49,12 +62,12 @@ class Families:
         if cuts is None:
             places = np.zeros((1, count, 2), np.float32)
         else:
-            places = np.maximum(cuts[..., ::2], np.float32(WORST_PLACE))
+            places = np.maximum(cuts[..., ::2], np.float32(self.rules.worst_place))
         index = np.searchsorted(self.seed, np.arange(SEEDS + 1)).astype(np.int32)
         found = Matches(np.full(stems, -1), np.full((stems, 2), NO_MATCH), np.full((stems, 2), -1))
         _match(
             codes, columns.positions, places, index, self.side, self.prior, self.bases,
-            found.profile, found.odds, found.starts,
+            self.rules.seed_only, found.profile, found.odds, found.starts,
         )  # fmt: skip
         return found
 
@@ -88,6 +101,7 @@ def _match(
     sides: NDArray[np.int32],
     priors: NDArray[np.float32],
     bases: NDArray[np.uint8],
+    seed_only: float,
     profile: NDArray[np.int64],
     odds: NDArray[np.float64],
     starts: NDArray[np.int64],
@@ -120,7 +134,7 @@ def _match(
                     if sides[p] != side:
                         continue
                     in_seed, rest = _odds(codes, start, bases[p, 0], background)
-                    anchor = in_seed + max(rest, SEED_ONLY) + priors[p]
+                    anchor = in_seed + max(rest, seed_only) + priors[p]
                     anchor += places[row % len(places), c, side]
                     other, facing = 0.0, -1
                     if rest > 0:

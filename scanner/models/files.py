@@ -12,16 +12,16 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from scanner.errors import DataError
-from scanner.models.families import Families
+from scanner.models.families import Families, MatchRules
 from scanner.models.geometry import GEOMETRIES, Geometry
-from scanner.models.judge import Judge
-from scanner.models.model import CladeModel, Limits, Model
+from scanner.models.migrations import MIGRATIONS
+from scanner.models.model import BareScore, CladeModel, CopyRules, Limits, Model, VirusRules
 from scanner.models.protocol import Classifier, Tensors
 from scanner.models.signatures import Signatures
-from scanner.models.stem.classifier import halved, nest, network_from, unnest
+from scanner.models.tensors import as_type, nest, unnest
 from scanner.stems import Scoring
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MODEL = "mirscan"
 WEIGHTS = Path(__file__).with_name("weights")
 # Each shipped model is named for its architecture. The modules import JAX, so they load late.
@@ -57,9 +57,17 @@ def load_model(name_or_path: str | Path) -> Model:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if header.pop("sha256") != _digest(header, tensors):
             raise DataError(f"{path}: this model file is damaged (its checksum is wrong)")
+        for version in range(header["version"], FORMAT_VERSION):
+            header = MIGRATIONS[version](header)
         animal, plant = (_load_clade(header[x], unnest(x, tensors)) for x in GEOMETRIES)
         signatures = Signatures(**unnest("signatures", tensors))
-        return Model(**header["about"], animal=animal, plant=plant, signatures=signatures)
+        return Model(
+            **header["about"],
+            animal=animal,
+            plant=plant,
+            virus=VirusRules(**header["virus"]),
+            signatures=signatures,
+        )
     except OSError as error:
         raise DataError(f"{path}: {error.strerror or error}") from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -70,7 +78,11 @@ def load_model(name_or_path: str | Path) -> Model:
 
 def model_bytes(model: Model) -> bytes:
     about = {"name": model.name, "training_data": model.training_data, "source": model.source}
-    header: dict[str, Any] = {"version": FORMAT_VERSION, "about": about}
+    header: dict[str, Any] = {
+        "version": FORMAT_VERSION,
+        "about": about,
+        "virus": asdict(model.virus),
+    }
     tensors = nest("signatures", asdict(model.signatures))
     for name in GEOMETRIES:
         header[name], own = _dump_clade(model.of(name))
@@ -91,12 +103,17 @@ def _dump_clade(clade: CladeModel) -> tuple[dict[str, Any], Tensors]:
     families = {x.name: getattr(clade.families, x.name) for x in fields(Families)}
     header = {
         "architecture": clade.classifier.architecture,
-        "shape": asdict(clade.geometry),
-        "screen": asdict(clade.screen),
-        "judge": asdict(clade.judge),
+        "geometry": asdict(clade.geometry),
+        "screen": clade.screen,
+        "weights": clade.weights,
         "limits": asdict(clade.limits),
+        "copy_rules": asdict(clade.copy_rules),
+        "bare": asdict(clade.bare),
+        "match_rules": asdict(families.pop("rules")),
     } | {name: families.pop(name) for name in _NAMES}
-    tensors = nest("sieve", halved(clade.sieve)) | nest("gate", halved(clade.gate))
+    tensors = nest("sieve", as_type(clade.sieve, np.float16)) | nest(
+        "gate", as_type(clade.gate, np.float16)
+    )
     tensors |= nest("classifier", clade.classifier.to_tensors()) | nest("families", families)
     return header, tensors | {"false_calls": clade.false_calls}
 
@@ -108,13 +125,19 @@ def _load_clade(header: dict[str, Any], tensors: Tensors) -> CladeModel:
     )
     names, conserved = (tuple(header[x]) for x in _NAMES)
     return CladeModel(
-        geometry=Geometry(**header["shape"] | {"scoring": Scoring(*header["shape"]["scoring"])}),
-        sieve=network_from(unnest("sieve", tensors)),
-        gate=network_from(unnest("gate", tensors)),
+        geometry=Geometry(
+            **header["geometry"] | {"scoring": Scoring(*header["geometry"]["scoring"])}
+        ),
+        sieve=as_type(unnest("sieve", tensors), np.float32),
+        gate=as_type(unnest("gate", tensors), np.float32),
         classifier=architecture.from_tensors(unnest("classifier", tensors)),
-        families=Families(names, conserved, **unnest("families", tensors)),
-        screen=Judge(**header["screen"]),
-        judge=Judge(**header["judge"]),
+        families=Families(
+            MatchRules(**header["match_rules"]), names, conserved, **unnest("families", tensors)
+        ),
+        screen=header["screen"],
+        weights=header["weights"],
+        copy_rules=CopyRules(**header["copy_rules"]),
+        bare=BareScore(**header["bare"]),
         limits=Limits(**header["limits"]),
         false_calls=tensors["false_calls"],
     )

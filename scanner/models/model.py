@@ -1,6 +1,6 @@
 """All that a scan has learned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +8,10 @@ from numpy.typing import NDArray
 
 from scanner.models.families import Families
 from scanner.models.geometry import Geometry
-from scanner.models.judge import Judge
 from scanner.models.protocol import Classifier, Tensors
 from scanner.models.signatures import Signatures
 
-# miRBase's herpesviruses have about 80 genes per Mb and an animal about one, but most viruses
-# have none: this raises the odds twentyfold.
-VIRUS_LOG_ODDS = 3.0
+TermWeights = Mapping[str, Mapping[str, float]]  # by the name of a term of the evidence
 
 
 @dataclass(frozen=True)
@@ -22,10 +19,29 @@ class Limits:
     """Where the stages of a scan cut."""
 
     sieve: float  # the least logit that goes on to the gate
+    satellite: float  # a stem with a greater tandem share needs a known family to be read at all
+    family_credit: float  # nats; a match beyond this helps a stem through the sieve
+    strand_margin: float  # log odds; a greater lead of one strand is final before the fold
     fold: float  # the least log odds, by all the evidence so far, that are worth a fold
+    ordinary_length: float  # nt; a longer hairpin costs more to fold, and needs more
     cutoff: float  # the default, as log odds
-    ready: float  # added to the logit of a ready hairpin, so that 0 is even odds
-    ready_slopes: Sequence[float] = (1.0, 0.0, 0.0, 0.0, 0.0)  # of `bare_measures`
+    small_input: float  # bases; below this the default loosens
+
+
+@dataclass(frozen=True)
+class CopyRules:
+    free_copies: float  # this many whole copies cost nothing
+    whole_quantile: float  # a copy is whole if the words at this quantile have it
+    depth_quantile: float  # this share of the input is taken for single-copy sequence
+
+
+@dataclass(frozen=True)
+class BareScore:
+    """The log odds of a hairpin that comes without a genome, where 0 is even."""
+
+    offset: float
+    slopes: Sequence[float]  # of `classify.bare_measures`
+    most_index: float  # kcal/mol for each G or C; more adds nothing
 
 
 @dataclass(frozen=True)
@@ -35,24 +51,39 @@ class CladeModel:
     gate: Tensors
     classifier: Classifier
     families: Families
-    screen: Judge  # before the fold
-    judge: Judge  # after it
+    screen: TermWeights  # before the fold
+    weights: TermWeights  # after it
     limits: Limits
+    copy_rules: CopyRules
+    bare: BareScore
     false_calls: NDArray[np.float32]  # rows of rising log odds, and the false calls per Mb above
 
-    def for_virus(self) -> "CladeModel":
-        """With a virus's odds and no penalty for repeats, where many of their genes lie."""
-        screen, judge = (
-            replace(x, bias=x.bias + VIRUS_LOG_ODDS, excess=0.0, tandem=0.0, monotony=0.0)
-            for x in (self.screen, self.judge)
+
+@dataclass(frozen=True)
+class VirusRules:
+    """How the animal model changes for a virus."""
+
+    log_odds: float  # added to every candidate's
+    limit_shift: float  # added to the limit of a fold and to the cut-off
+    without: Sequence[str]  # terms
+
+    def applied_to(self, animal: CladeModel) -> CladeModel:
+        def changed(weights: TermWeights) -> TermWeights:
+            kept = {name: own for name, own in weights.items() if name not in self.without}
+            return reweighted(kept, "hairpin", bias=weights["hairpin"]["bias"] + self.log_odds)
+
+        limits, shift = animal.limits, self.limit_shift
+        return replace(
+            animal,
+            screen=changed(animal.screen),
+            weights=changed(animal.weights),
+            limits=replace(limits, fold=limits.fold + shift, cutoff=limits.cutoff + shift),
+            false_calls=animal.false_calls + np.array([self.log_odds, 0], np.float32),
         )
-        false_calls = self.false_calls + np.array([VIRUS_LOG_ODDS, 0], np.float32)
-        limits = replace(
-            self.limits,
-            fold=self.limits.fold + VIRUS_LOG_ODDS / 2,
-            cutoff=self.limits.cutoff + VIRUS_LOG_ODDS / 2,
-        )
-        return replace(self, screen=screen, judge=judge, limits=limits, false_calls=false_calls)
+
+
+def reweighted(weights: TermWeights, term: str, **changes: float) -> TermWeights:
+    return {**weights, term: {**weights[term], **{k: float(x) for k, x in changes.items()}}}
 
 
 @dataclass(frozen=True)
@@ -62,11 +93,12 @@ class Model:
     source: str  # of the classifier's architecture
     animal: CladeModel
     plant: CladeModel
+    virus: VirusRules
     signatures: Signatures
 
     def of(self, clade: str) -> CladeModel:
         if clade == "virus":
-            return self.animal.for_virus()
+            return self.virus.applied_to(self.animal)
         return self.plant if clade == "plant" else self.animal
 
     def with_clade(self, clade: str, part: CladeModel) -> "Model":

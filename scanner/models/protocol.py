@@ -1,6 +1,7 @@
 """What every architecture offers to the scan and to `classify`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
@@ -11,6 +12,18 @@ from scanner.folding import Hairpin
 Tensors = dict[str, np.ndarray]
 
 
+@dataclass(frozen=True)
+class Prediction:
+    """What networks make of stems."""
+
+    logits: NDArray[np.float32]
+    guides: NDArray[np.float32]  # the logit of 3p
+    cuts: NDArray[np.float32]  # (stems, columns, 4) log probabilities: see StemNetwork
+
+
+StemPredictor = Callable[[NDArray[np.uint8]], Prediction]  # of the tokens of laid-out stems
+
+
 class Classifier(Protocol):
     """A trained model. It holds NumPy arrays alone, so that it can be sent to a worker."""
 
@@ -18,6 +31,15 @@ class Classifier(Protocol):
 
     def logits(self, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:
         """A score for each hairpin, positive for a miRNA, whatever else is in the batch."""
+
+    @property
+    def stem_predictor(self) -> StemPredictor | None:
+        """Gives the same logits and the arms too, if the classifier has learned where those lie."""
+        return None
+
+    def blended_with(self, tuned: Self) -> Self | None:
+        """Its fine-tuned form pulled back towards itself, if that keeps the logits' scale."""
+        return None
 
     def to_tensors(self) -> Tensors:
         """Everything that was learned."""

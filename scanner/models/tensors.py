@@ -21,3 +21,12 @@ def require_shapes(tensors: Tensors, shapes: Shapes) -> Tensors:
 
 def as_type(tensors: Mapping[str, object], dtype: type[np.floating]) -> Tensors:
     return {name: np.asarray(tensor).astype(dtype) for name, tensor in tensors.items()}
+
+
+def nest(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}/{name}": value for name, value in tensors.items()}
+
+
+def unnest(prefix: str, tensors: Tensors) -> Tensors:
+    start = f"{prefix}/"
+    return {k.removeprefix(start): value for k, value in tensors.items() if k.startswith(start)}

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.evidence.tandem import REACH
+from scanner.genome.pieces import cut
 from scanner.genome.regions import Span, merge
 from scanner.genome.spool import Genome
-from scanner.scan.tandem import REACH
-from scanner.sequences import Codes, N
+from scanner.sequences import Codes
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Chunk:
     start: int
     end: int
     codes: Codes
+    centres: tuple[np.ndarray, ...] = ()  # of the windows to fold on each strand, if any
 
     @property
     def margin(self) -> int:
@@ -33,18 +35,23 @@ class Chunk:
         """Which positions, on either strand, are outside the margins."""
         return (positions >= self.margin) & (positions < len(self.codes) - self.margin)
 
-    def to_spool(
-        self, starts: np.ndarray, ends: np.ndarray, reverse: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
-        if reverse:
-            return self.end + self.margin - ends, self.end + self.margin - starts
-        return self.origin + starts, self.origin + ends
+
+@dataclass(frozen=True)
+class Search:
+    """What the stages of one scan share."""
+
+    clade: str
+    window: int
 
 
-def cut(spans: Iterable[Span], size: int) -> Iterator[Span]:
-    for start, end in spans:
-        for first in range(start, end, size):
-            yield first, min(first + size, end)
+@dataclass(frozen=True)
+class Strand:
+    """One strand of a chunk, from its 5' end. Sources count positions in these codes."""
+
+    chunk: Chunk
+    reverse: bool
+    codes: Codes
+    window: int
 
 
 def chunks(genome: Genome, spans: Iterable[Span], size: int, window: int) -> Iterator[Chunk]:
@@ -56,22 +63,3 @@ def chunks(genome: Genome, spans: Iterable[Span], size: int, window: int) -> Ite
 def widened(spans: Iterable[Span], margin: int, size: int) -> list[Span]:
     """Sorted spans with a margin on each side, merged where they meet."""
     return merge((max(start - margin, 0), min(end + margin, size)) for start, end in spans)
-
-
-def samples(genome: Genome, count: int, length: int) -> Codes:
-    """Evenly spaced pieces of the input, one to a row, each followed by an N.
-
-    Each comes with its mirror image in its record, so that either strand gives the same sample.
-    """
-    count = min(count // 2, genome.size // length + 1)
-    pieces = []
-    for position in np.linspace(0, genome.size, count, endpoint=False).astype(int):
-        record, start = genome.locate(position)
-        offset, size = genome.offsets[record], genome.lengths[record]
-        start = max(min(start, size - length), 0)
-        end = min(start + length, size)
-        for a, b in ((start, end), (size - end, size - start)):
-            piece = np.full(length + 1, N, np.uint8)
-            piece[: b - a] = genome.codes(offset + a, offset + b)
-            pieces.append(piece)
-    return np.array(pieces, np.uint8).reshape(-1, length + 1)

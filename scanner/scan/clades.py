@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from scanner.genome.pieces import samples
 from scanner.genome.spool import Genome
-from scanner.models.judge import RECOGNISED, match_strength
 from scanner.models.model import CladeModel, Model
-from scanner.scan.chunks import samples
 
 PIECES, PIECE_LENGTH = 500, 2000  # sampled for the signature, and their nt
 # Composition is believed this near a training genome, if the other kingdom is this many times
@@ -36,6 +35,6 @@ def choose_clades(
     return dict(sorted((first | second).items()))
 
 
-def _conserved_families(model: CladeModel, x: np.ndarray) -> int:
-    beyond_doubt = x["family"][match_strength(x["anchor"], x["other"]) >= 1.5 * RECOGNISED]
+def _conserved_families(model: CladeModel, candidates: np.ndarray) -> int:
+    beyond_doubt = candidates["family"][candidates["match"] >= 1.5]
     return len({model.families.names[k] for k in beyond_doubt} & set(model.families.conserved))

@@ -9,11 +9,10 @@ import numpy as np
 from scanner.folding import Hairpin, fold
 from scanner.genome.spool import Genome
 from scanner.models.model import CladeModel, Model
-from scanner.models.stem.classifier import HairpinNet
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
-from scanner.scan.arms import Appraisal, appraise
-from scanner.scan.gate import Search
+from scanner.scan.arms import Duplexes, place_arms
+from scanner.scan.chunks import Search
 from scanner.sequences import Codes, decode, reverse_complement
 from scanner.stems import stems_of
 
@@ -43,47 +42,48 @@ def excerpt(codes: Codes, start: int, end: int) -> Excerpt:
     return decode(codes[start:end]), upstream, decode(codes[end : end + FLANK]).partition("N")[0]
 
 
-def batches(genome: Genome, x: np.ndarray) -> Iterator[tuple[np.ndarray, list[Excerpt]]]:
+def batches(genome: Genome, candidates: np.ndarray) -> Iterator[tuple[np.ndarray, list[Excerpt]]]:
     """Candidates with their sequences. Identical ones have the same logit, and so share a batch."""
-    x = x[np.argsort(x["gate"], kind="stable")]
-    for first in range(0, len(x), BATCH):
+    candidates = candidates[np.argsort(candidates["gate"], kind="stable")]
+    for first in range(0, len(candidates), BATCH):
         excerpts = []
-        for start, end, reverse in x[first : first + BATCH][["start", "end", "reverse"]].tolist():
+        for start, end, reverse in candidates[first : first + BATCH][
+            ["start", "end", "reverse"]
+        ].tolist():
             codes = genome.codes(start - FLANK, end + FLANK)
             codes = reverse_complement(codes) if reverse else codes
             excerpts.append(excerpt(codes, FLANK, len(codes) - FLANK))
-        yield x[first : first + BATCH], excerpts
+        yield candidates[first : first + BATCH], excerpts
 
 
 def classify_batch(model: Model, task: tuple[Search, np.ndarray, list[Excerpt]]) -> Calls:
     """Fold the candidates, drop those that are no hairpins, and classify the rest."""
-    search, x, excerpts = task
+    search, candidates, excerpts = task
     clade, folded = model.of(search.clade), cache(fold)
     hairpins = [replace(folded(own), upstream=up, downstream=down) for own, up, down in excerpts]
-    found, passed = read_hairpins(clade, hairpins, search.window)
-    x = x.copy()
-    for measure in ("logit", "family", "anchor", "other", "widespread", "stability"):
-        x[measure] = found.candidates[measure]
+    found, passed = classify_hairpins(clade, hairpins, search.window)
+    candidates = candidates.copy()
+    for measure in ("logit", "family", "anchor", "other", "match", "widespread", "stability"):
+        candidates[measure] = found.candidates[measure]
     calls = [
         Call(hairpins[k], tuple(found.arms[k].tolist()), bool(found.guides[k]))
         for k in np.flatnonzero(passed)
     ]
-    return Calls(x[passed], calls)
+    return Calls(candidates[passed], calls)
 
 
-def read_hairpins(
+def classify_hairpins(
     model: CladeModel, hairpins: Sequence[Hairpin], window: int
-) -> tuple[Appraisal, np.ndarray]:
-    """The appraisal, with arms counted from each hairpin's start, and which pass as hairpins."""
+) -> tuple[Duplexes, np.ndarray]:
+    """The duplexes, with arms counted from each hairpin's start, and which pass as hairpins."""
     stems, spans = stems_of(hairpins)
     columns = lay_out(stems, column_count(window), model.geometry.flank)
-    if isinstance(model.classifier, HairpinNet) and model.classifier.knows_arms:
-        found = appraise(model, stems.codes, columns, model.classifier.read(columns.tokens), spans)
+    if predict := model.classifier.stem_predictor:
+        prediction = predict(columns.tokens)
     else:  # the gate places the arms for a classifier that was never shown any
-        found = appraise(
-            model, stems.codes, columns, predict_stems([model.gate], columns.tokens), spans
-        )
-        found.candidates["logit"] = model.classifier.logits(hairpins)
+        prediction = predict_stems([model.gate], columns.tokens)
+        prediction = replace(prediction, logits=model.classifier.logits(hairpins))
+    found = place_arms(model, stems.codes, columns, prediction, spans)
     found.candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
     stable = np.array([x.mfe <= model.geometry.max_mfe for x in hairpins], bool)
     passed = stable & (stems.sizes >= model.geometry.min_pairs) & (found.arms[:, 0] >= 0)

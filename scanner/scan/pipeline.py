@@ -7,28 +7,28 @@ from typing import Any
 import numpy as np
 
 from scanner import __version__
+from scanner.evidence.scorer import CANDIDATE, TERMS
+from scanner.evidence.tandem import Tandem
+from scanner.evidence.term import Candidates, Inputs
+from scanner.genome.pieces import cut
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs, Scan
-from scanner.models.judge import CANDIDATE
 from scanner.models.model import Model
 from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
-from scanner.scan.chunks import chunks, cut, widened
+from scanner.scan.chunks import Search, chunks, widened
 from scanner.scan.clades import choose_clades
-from scanner.scan.copies import count_copies
 from scanner.scan.fold import BATCH, Calls, batches, classify_batch
-from scanner.scan.gate import Search, gate_chunk
-from scanner.scan.loci import CLUSTER_REACH
+from scanner.scan.proposals import propose
 from scanner.scan.ranking import Scored, default_min_score, rank, score
-from scanner.scan.settings import WINDOW_LIMITS, Settings
+from scanner.scan.settings import Settings
 from scanner.scan.shortlist import distinct, promising
-from scanner.scan.tandem import Tandem
-from scanner.scan.windows import CHUNK_STEPS, centres_of, window_chunk
+from scanner.scan.sources.windows import CHUNK_STEPS, with_centres
 from scanner.sequences import N
 
-# A hit's score rests on its neighbours, and whether they are folded rests on theirs.
-REGION_MARGIN = 2 * (CLUSTER_REACH + 2 * WINDOW_LIMITS[1])
+# nt. A hit's score rests on its neighbours, and whether they are folded rests on theirs.
+REGION_MARGIN = 6400
 
 
 def scan_genome(
@@ -46,7 +46,7 @@ def scan_genome(
     scored: list[Scored] = []
     for clade, candidates in gated.items():
         calls = stages.classify(clade, stages.shortlist(clade, candidates))
-        scored += score(model.of(clade), calls, genome)
+        scored += score(calls, stages.inputs(clade))
     return Scan(
         hits=rank(scored, genome, regions, settings.skip_masked),
         version=__version__,
@@ -72,7 +72,7 @@ class Stages:
     regions: list[Span] | None = None
     progress: Progress = silent
 
-    def gate(self, clade: str) -> np.ndarray:
+    def gate(self, clade: str) -> Candidates:
         """Sweep and gate, or fold every window."""
         genome, settings, search = self.genome, self.settings, self._search(clade)
         spans = [(0, genome.size)] if self.regions is None else self.regions
@@ -83,18 +83,20 @@ class Stages:
         pieces = chunks(genome, spans, size, search.window)
         count = sum(1 for _ in cut(spans, size))
         if settings.exhaustive:
-            tasks = ((search, x, centres_of(genome, x, settings.step)) for x in pieces)
-            found = self._run("Folding windows", window_chunk, tasks, count)
-        else:
-            found = self._run("Scanning", gate_chunk, ((search, x) for x in pieces), count)
+            pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
+        found = self._run("Scanning", propose, ((search, piece) for piece in pieces), count)
         return distinct(self.model.of(clade), np.concatenate([np.zeros(0, CANDIDATE), *found]))
 
-    def shortlist(self, clade: str, candidates: np.ndarray) -> np.ndarray:
-        """Count copies, and keep what is worth a fold."""
-        count_copies(self.genome, candidates, self.executor.threads)
-        return promising(self.model.of(clade), candidates, self.genome.offsets)
+    def shortlist(self, clade: str, candidates: Candidates) -> Candidates:
+        """Measure what needs the whole input, and keep what is worth a fold."""
+        for term in TERMS:
+            term.measure(candidates, self.inputs(clade))
+        return candidates if self.settings.exhaustive else promising(candidates, self.inputs(clade))
 
-    def classify(self, clade: str, candidates: np.ndarray) -> list[Calls]:
+    def inputs(self, clade: str) -> Inputs:
+        return Inputs(self.genome, self.model.of(clade), self.executor.threads)
+
+    def classify(self, clade: str, candidates: Candidates) -> list[Calls]:
         tasks = ((self._search(clade), *batch) for batch in batches(self.genome, candidates))
         return self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
 

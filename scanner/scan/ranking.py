@@ -7,16 +7,16 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.evidence.family import recognised
+from scanner.evidence.scorer import Scorer
+from scanner.evidence.term import Inputs
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
 from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit
-from scanner.models.judge import recognised
+from scanner.loci import overlapping
 from scanner.models.model import CladeModel
 from scanner.scan.fold import Call, Calls
-from scanner.scan.loci import overlapping, weigh
 from scanner.sequences import to_dna
-
-SMALL_INPUT_MB = 3.0  # viruses and BACs are smaller; above this the clade's cut-off stands
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,27 +27,26 @@ class Scored:
     copies: float
     family: str | None
     widespread: bool
-    terms: list[float]
+    terms: dict[str, float]
     call: Call
 
 
-def score(model: CladeModel, batches: Sequence[Calls], genome: Genome) -> Iterator[Scored]:
+def score(batches: Sequence[Calls], inputs: Inputs) -> Iterator[Scored]:
     calls = [call for batch in batches for call in batch.calls]
     if not calls:
         return
-    x = np.concatenate([batch.candidates for batch in batches])
-    order = np.argsort(x["start"], kind="stable")
-    x = x[order]
-    terms = weigh(model.judge, x, genome.offsets).tolist()
-    names = [
-        model.families.names[k] if k >= 0 else None
-        for k in np.where(recognised(x), x["family"], -1)
-    ]
-    places = x[["start", "end", "reverse", "copies", "widespread"]].tolist()
-    for (start, end, reverse, copies, wide), name, own, k in zip(
-        places, names, terms, order, strict=True
-    ):
-        yield Scored(start, end, reverse, copies, name, wide and bool(name), own, calls[k])
+    candidates = np.concatenate([batch.candidates for batch in batches])
+    order = np.argsort(candidates["start"], kind="stable")
+    candidates = candidates[order]
+    headings = Scorer(inputs.model.weights).by_heading(candidates, inputs)
+    families = np.where(recognised(candidates), candidates["family"], -1).tolist()
+    places = candidates[["start", "end", "reverse", "copies", "widespread"]].tolist()
+    for row, (start, end, reverse, copies, wide) in enumerate(places):
+        name = inputs.model.families.names[families[row]] if families[row] >= 0 else None
+        terms = {heading: float(odds[row]) for heading, odds in headings.items()}
+        yield Scored(
+            start, end, reverse, copies, name, wide and bool(name), terms, calls[order[row]]
+        )
 
 
 def rank(
@@ -56,7 +55,7 @@ def rank(
     # Ties go by sequence first, so that a genome and its reverse complement choose alike.
     def merit(x: Scored) -> tuple[object, ...]:
         hairpin = x.call.hairpin
-        return -sum(x.terms), hairpin.sequence, hairpin.upstream, x.start, x.reverse
+        return -sum(x.terms.values()), hairpin.sequence, hairpin.upstream, x.start, x.reverse
 
     best_first = sorted(scored, key=merit)
     kept = [x for x, beaten in zip(best_first, _beaten(best_first), strict=True) if not beaten]
@@ -96,7 +95,7 @@ def _hit(x: Scored, number: int, genome: Genome) -> Hit:
         start=start,
         end=end,
         strand="-" if x.reverse else "+",
-        score=probability(sum(x.terms)),
+        score=probability(sum(x.terms.values())),
         mfe=x.call.hairpin.mfe,
         sequence=to_dna(x.call.hairpin.sequence),
         structure=x.call.hairpin.structure,
@@ -104,12 +103,7 @@ def _hit(x: Scored, number: int, genome: Genome) -> Hit:
         family=x.family,
         arms=(Arm("5p", *five), Arm("3p", *three)),
         guide="3p" if x.call.guide_is_3p else "5p",
-        evidence=Evidence(
-            **{
-                k: round(v, 2) + 0.0
-                for k, v in zip(("hairpin", "family", "repeat", "cluster"), x.terms, strict=True)
-            }
-        ),
+        evidence=Evidence(**{name: round(odds, 2) + 0.0 for name, odds in x.terms.items()}),
     )
 
 
@@ -120,7 +114,7 @@ def probability(log_odds: float) -> float:
 def default_min_score(models: Sequence[CladeModel], bases: int) -> float:
     """The clade's cut-off, loosened on a small input to where one false call is expected."""
     cutoff = max(model.limits.cutoff for model in models)
-    if bases < SMALL_INPUT_MB * 1e6:
+    if bases < models[0].limits.small_input:
         grid = np.arange(-15, cutoff, 0.01)
         expected = bases / 1e6 * sum(np.interp(grid, *model.false_calls.T) for model in models)
         cutoff = grid[expected <= 1].min(initial=cutoff)

@@ -1,36 +1,37 @@
 """Choose the candidates that are worth a fold, by all that is known before it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scanner.models.judge import recognised
-from scanner.models.model import CladeModel
-from scanner.scan.loci import overlapping, weigh
-
-ORDINARY_LENGTH = 150  # nt
-STRAND_MARGIN = 3.0  # log odds; the classifier seldom overturns a greater lead of one strand
+from scanner.evidence.family import recognised
+from scanner.evidence.scorer import Scorer
+from scanner.evidence.term import Candidates, Inputs, Odds
+from scanner.loci import overlapping
+from scanner.models.model import CladeModel, Limits
 
 
-def distinct(model: CladeModel, x: np.ndarray) -> np.ndarray:
+def distinct(model: CladeModel, candidates: Candidates) -> Candidates:
     """In order of start, without those that plainly lose their locus to another."""
-    x = x[np.argsort(x["start"], kind="stable")]
-    odds = model.screen.terms(x).sum(axis=1)
-    a, b = overlapping(x)
+    candidates = candidates[np.argsort(candidates["start"], kind="stable")]
+    starts, ends, reverse = candidates["start"], candidates["end"], candidates["reverse"]
+    odds = Scorer(model.screen).odds(candidates)
+    a, b = overlapping(candidates)
     # Equal odds go to the first on its own strand, so that a mirrored genome chooses alike.
-    onset, finish = np.where(x["reverse"], [-x["end"], -x["start"]], [x["start"], x["end"]])
+    onset, finish = np.where(reverse, [-ends, -starts], [starts, ends])
     places = np.argsort(np.lexsort((finish, onset, -odds)))
     beats = np.where(
-        x["reverse"][a] == x["reverse"][b],
+        reverse[a] == reverse[b],
         places[a] < places[b],
-        (odds[a] > odds[b] + STRAND_MARGIN) & ~recognised(x)[b],
+        (odds[a] > odds[b] + model.limits.strand_margin) & ~recognised(candidates)[b],
     )
-    return np.delete(x, b[beats])
+    return np.delete(candidates, b[beats])
 
 
-def promising(model: CladeModel, x: np.ndarray, offsets: NDArray[np.int64]) -> np.ndarray:
-    return x[weigh(model.screen, x, offsets).sum(axis=1) - fold_cost(x) >= model.limits.fold]
+def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
+    limits, odds = inputs.model.limits, Scorer(inputs.model.screen).odds(candidates, inputs)
+    return candidates[odds - fold_cost(candidates, limits) >= limits.fold]
 
 
-def fold_cost(x: np.ndarray) -> NDArray[np.float64]:
+def fold_cost(candidates: Candidates, limits: Limits) -> Odds:
     """As log odds: a fold's time goes with the squared length, so a long hairpin needs more."""
-    return 2 * np.log(np.maximum((x["end"] - x["start"]) / ORDINARY_LENGTH, 1))
+    lengths = candidates["end"] - candidates["start"]
+    return 2 * np.log(np.maximum(lengths / limits.ordinary_length, 1))

@@ -11,17 +11,17 @@ from scanner.classify import is_hairpin
 from scanner.errors import DataError
 from scanner.evaluate.known import LEAST_FOUND
 from scanner.evaluate.matching import covered_loci
+from scanner.evidence.family import recognised
+from scanner.evidence.scorer import CANDIDATE, Scorer
 from scanner.folding import Hairpin, fold
 from scanner.formats.annotations import Locus
 from scanner.genome.spool import Genome
 from scanner.models.geometry import GEOMETRIES, Geometry
-from scanner.models.judge import CANDIDATE, recognised
 from scanner.models.model import Model
 from scanner.parallel.executors import PARALLEL_BASES, open_executor
 from scanner.progress import Progress, silent
 from scanner.scan.clades import choose_clades
 from scanner.scan.fold import FLANK, excerpt
-from scanner.scan.loci import weigh
 from scanner.scan.pipeline import Stages, warm_up
 from scanner.scan.settings import WINDOW_LIMITS, Settings
 from scanner.scan.sweep import sweep
@@ -70,20 +70,22 @@ def mine_genome(
         stages = Stages(genome, model, Settings(), executor, progress=progress)
         gated = choose_clades(genome, model, clade, genome.bases, stages.gate)
         clade = max(gated, key=lambda name: recognised(gated[name]).sum())
-        x = stages.shortlist(clade, gated[clade])
-        odds = weigh(model.of(clade).screen, x, genome.offsets).sum(axis=1)
-        finders = _finders(x, odds, genes)
+        listed = stages.shortlist(clade, gated[clade])
+        odds = Scorer(model.of(clade).screen).odds(listed, stages.inputs(clade))
+        finders = _finders(listed, odds, genes)
         if len(finders) < LEAST_FOUND * len(genes):
             raise DataError(
                 f"only {len(finders):,} of {len(genes):,} known genes look like {clade} miRNA "
                 "hairpins in this genome; is the annotation of another assembly or clade?"
             )
-        likely = [Locus("", a, b) for a, b, _ in _places(x[recognised(x) | (odds > LIKELY)])]
-        false = np.flatnonzero(~_touch(x["start"], x["end"], known + likely))
+        likely = [
+            Locus("", a, b) for a, b, _ in _places(listed[recognised(listed) | (odds > LIKELY)])
+        ]
+        false = np.flatnonzero(~_touch(listed["start"], listed["end"], known + likely))
         drawn, chances = thin(np.exp(HARDNESS * np.minimum(odds[false], 0)), NEGATIVES, rng)
         true_rows = np.array(list(finders.values()), int)
-        batches = stages.classify(clade, x[np.union1d(true_rows, false[drawn])])
-    chance_at = dict(zip(_places(x[false[drawn]]), chances, strict=True))
+        batches = stages.classify(clade, listed[np.union1d(true_rows, false[drawn])])
+    chance_at = dict(zip(_places(listed[false[drawn]]), chances, strict=True))
     found = np.concatenate([np.zeros(0, CANDIDATE), *(batch.candidates for batch in batches)])
     hairpins = [call.hairpin for batch in batches for call in batch.calls]
     true = np.array([place not in chance_at for place in _places(found)], bool)
@@ -96,12 +98,12 @@ def mine_genome(
         per_mb[keep],
     )
 
-    shape = model.of(clade).geometry
+    geometry = model.of(clade).geometry
     met = _finders(found[true], found["gate"][true], genes)
-    unmet = (_as_annotated(genome, x, shape) for k, x in enumerate(genes) if k not in met)
+    unmet = (_as_annotated(genome, x, geometry) for k, x in enumerate(genes) if k not in met)
     missed = [x for x in unmet if is_hairpin(x)]
-    lengths = [len(x.sequence) for x in hairpins + missed] or [shape.window]
-    easy = ordinary_hairpins(genome, shape, rng.choice(lengths, ORDINARY), rng, known + likely)
+    lengths = [len(x.sequence) for x in hairpins + missed] or [geometry.window]
+    easy = ordinary_hairpins(genome, geometry, rng.choice(lengths, ORDINARY), rng, known + likely)
     extra = Labelled.of(missed, easy[::2])
     data = Labelled([*hairpins, *extra.hairpins], np.concatenate([true, extra.labels]))
     return Mined(clade, data, found, per_mb, easy[1::2])
@@ -122,7 +124,7 @@ def thin(
 
 def ordinary_hairpins(
     genome: Genome,
-    shape: Geometry,
+    geometry: Geometry,
     lengths: np.ndarray,
     rng: np.random.Generator,
     known: Sequence[Locus] = (),
@@ -132,7 +134,9 @@ def ordinary_hairpins(
     apexes = np.concatenate(
         [
             first
-            + sweep(genome.codes(first, first + PIECE_LENGTH), shape.window, shape.scoring).apex
+            + sweep(
+                genome.codes(first, first + PIECE_LENGTH), geometry.window, geometry.scoring
+            ).apex
             for first in firsts.astype(int)
         ]
     )
@@ -152,13 +156,13 @@ def _loosened(model: Model) -> Model:
     return model
 
 
-def _places(x: np.ndarray) -> list[tuple[int, int, bool]]:
-    return x[["start", "end", "reverse"]].tolist()
+def _places(candidates: np.ndarray) -> list[tuple[int, int, bool]]:
+    return candidates[["start", "end", "reverse"]].tolist()
 
 
-def _finders(x: np.ndarray, merit: np.ndarray, genes: Sequence[Locus]) -> dict[int, int]:
+def _finders(candidates: np.ndarray, merit: np.ndarray, genes: Sequence[Locus]) -> dict[int, int]:
     """For each gene that has one, the best candidate on its strand."""
-    calls = [Locus("", a, b, "-" if reverse else "+") for a, b, reverse in _places(x)]
+    calls = [Locus("", a, b, "-" if reverse else "+") for a, b, reverse in _places(candidates)]
     covered = covered_loci(calls, genes)
     return {
         gene: row
@@ -174,10 +178,10 @@ def _touch(starts: np.ndarray, ends: np.ndarray, loci: Sequence[Locus]) -> NDArr
     return begun > np.searchsorted(np.sort([x.end for x in loci]), starts, "right")
 
 
-def _as_annotated(genome: Genome, gene: Locus, shape: Geometry) -> Hairpin:
+def _as_annotated(genome: Genome, gene: Locus, geometry: Geometry) -> Hairpin:
     """A gene that the scan's stages lose. One that stops at its cuts gets a lower stem."""
-    bare = gene.length < shape.window // 2 + shape.lower_stem // 2
-    margin = min(shape.lower_stem * bare, (WINDOW_LIMITS[1] - gene.length) // 2)
+    bare = gene.length < geometry.window // 2 + geometry.lower_stem // 2
+    margin = min(geometry.lower_stem * bare, (WINDOW_LIMITS[1] - gene.length) // 2)
     strands = {"+": [False], "-": [True]}.get(gene.strand, [False, True])
     hairpins = (_folded(genome, gene.start - margin, gene.end + margin, x) for x in strands)
     return min(hairpins, key=lambda x: x.mfe)

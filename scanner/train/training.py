@@ -10,29 +10,31 @@ import numpy as np
 from sklearn import metrics
 
 from scanner.classify import hairpin_odds
+from scanner.evidence.scorer import Scorer
 from scanner.folding import Hairpin
 from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import CladeModel, Model
 from scanner.models.protocol import Classifier
-from scanner.models.stem.classifier import HairpinNet, halved, network_from
 from scanner.progress import Progress, silent
 from scanner.train.calibration import Sample
 from scanner.train.labelled import Labelled, split
 from scanner.train.mining import Mined
-from scanner.train.recipe.steps import SOURCE
 from scanner.train.refitting import (
     bare,
-    cautious_judge,
+    cautious_weights,
     even_offset,
     refitted,
-    shifted_judge,
+    shifted_weights,
     trust_in,
 )
 
 # For each architecture, the module that trains it and where it is described.
 TRAINERS = {
-    "mirscan": ("stem.classifier", SOURCE),
+    "mirscan": (
+        "stem.classifier",
+        "mirscan: dilated convolutions along the stem, with heads for the cuts",
+    ),
     "cl-pmi": ("papers.cl_pmi", "Wang et al. 2019, doi:10.3389/fgene.2019.00967"),
     "lmkl-d": ("papers.lmkl_d", "Shi et al. 2021, doi:10.1155/2021/9969282"),
     "h-dnn": (
@@ -43,9 +45,6 @@ TRAINERS = {
 VALIDATION_SHARE = 0.2
 FEW = 10  # of a class in validation; with fewer, the figures are rough
 CLADE_SAMPLE = 500  # positives that decide whether they are animal or plant
-# Fine-tuned weights are averaged with the first ones (Wortsman et al. 2022, WiSE-FT), which keeps
-# what a few genes cannot teach: other families, the cuts and the guide.
-TUNED_SHARE = 0.5
 TOLERANCE = 0.02  # of average precision; fine-tuning that loses more on validation is undone
 
 log = logging.getLogger(__name__)
@@ -70,11 +69,11 @@ class Training:
     progress: Progress = silent
 
     def on_hairpins(self, data: Labelled, clade: str) -> Trained:
-        """With no genome to fit it on, the judge is a cautious one."""
+        """With no genome to fit it on, the weights are cautious ones."""
         if clade == "auto":
             clade = clade_of(list(compress(data.hairpins, data.labels)))
         model, validation = self._fit(data, clade)
-        model = self._with_ready(model, clade, validation)
+        model = self._with_bare_score(model, clade, validation)
         odds = hairpin_odds(model.of(clade), validation.hairpins)[0]
         named = self._named(model, clade, data, "other hairpins")
         return Trained(named, clade, validation, _figures(odds, validation.labels))
@@ -86,14 +85,14 @@ class Training:
         model = model.with_clade(clade, refitted(part, _held_out(mined, validation, part)))
         genes = list(compress(validation.hairpins, validation.labels))
         negatives = mined.ordinary or list(compress(validation.hairpins, ~validation.labels))
-        model = self._with_ready(model, clade, bare(genes, negatives))
+        model = self._with_bare_score(model, clade, bare(genes, negatives))
         logits = part.classifier.logits(validation.hairpins)
         figures = _figures(logits + even_offset(logits, validation.labels), validation.labels)
         named = self._named(model, clade, data, "other hairpins of their genome")
         return Trained(named, clade, validation, figures)
 
     def _fit(self, data: Labelled, clade: str) -> tuple[Model, Labelled]:
-        """The model with a new classifier and a first judge for it, and the validation set."""
+        """The model with a new classifier and first weights for it, and the validation set."""
         train, validation = split(data, seed=self.seed, fraction=VALIDATION_SHARE)
         labels, start = validation.labels, self.base.of(clade)
         if min(labels.sum(), (~labels).sum()) < FEW:
@@ -105,16 +104,16 @@ class Training:
         classifier = trainer.fit(
             train, validation, seed=self.seed, init=init, progress=self.progress
         )
-        if isinstance(init, HairpinNet):
-            tuned = _tuned(start, _averaged(init, classifier), validation)
+        if init and (blended := init.blended_with(classifier)):
+            tuned = _tuned(start, blended, validation)
             return self.base.with_clade(clade, tuned), validation
         model, logits = self.base, classifier.logits(validation.hairpins)
         for name in self._changed(clade):
             part = model.of(name)
-            judge = cautious_judge(part.screen, logits, labels)
+            weights = cautious_weights(part.screen, logits, labels)
             # These odds rest on the gate, as the default model's do and a published one's don't.
             false_calls = load_model(DEFAULT_MODEL).of(name).false_calls
-            part = replace(part, classifier=classifier, judge=judge, false_calls=false_calls)
+            part = replace(part, classifier=classifier, weights=weights, false_calls=false_calls)
             model = model.with_clade(name, part)
         return model, validation
 
@@ -122,15 +121,16 @@ class Training:
         """A classifier trained from nothing serves both clades."""
         return [clade] if self.tune else list(GEOMETRIES)
 
-    def _with_ready(self, model: Model, clade: str, held: Labelled) -> Model:
+    def _with_bare_score(self, model: Model, clade: str, held: Labelled) -> Model:
         odds = hairpin_odds(model.of(clade), held.hairpins)[0]
         # A fine-tuned network has its first scale, which a few genes should hardly move.
-        kept_scale = self.tune and isinstance(model.of(clade).classifier, HairpinNet)
+        classifier = model.of(clade).classifier
+        kept_scale = self.tune and classifier.blended_with(classifier)
         share = trust_in(held.labels.sum()) if kept_scale else 1
-        ready = model.of(clade).limits.ready + share * even_offset(odds, held.labels)
+        offset = model.of(clade).bare.offset + share * even_offset(odds, held.labels)
         for name in self._changed(clade):
             part = model.of(name)
-            model = model.with_clade(name, replace(part, limits=replace(part.limits, ready=ready)))
+            model = model.with_clade(name, replace(part, bare=replace(part.bare, offset=offset)))
         return model
 
     def _named(self, model: Model, clade: str, data: Labelled, negatives: str) -> Model:
@@ -154,14 +154,6 @@ def clade_of(positives: list[Hairpin]) -> str:
     return max(GEOMETRIES, key=lambda x: hairpin_odds(model.of(x), some)[0].mean())
 
 
-def _averaged(start: HairpinNet, tuned: HairpinNet) -> HairpinNet:
-    ensemble = (
-        {name: x + TUNED_SHARE * (new[name] - x) for name, x in old.items()}
-        for old, new in zip(start.ensemble, tuned.ensemble, strict=True)
-    )
-    return replace(start, ensemble=tuple(network_from(halved(x)) for x in ensemble))
-
-
 def _tuned(start: CladeModel, classifier: Classifier, validation: Labelled) -> CladeModel:
     old, new = (x.logits(validation.hairpins) for x in (start.classifier, classifier))
     before, after = (metrics.average_precision_score(validation.labels, x) for x in (old, new))
@@ -171,22 +163,22 @@ def _tuned(start: CladeModel, classifier: Classifier, validation: Labelled) -> C
             f"{after:.3f}, so the classifier is left as it was, and only calibrated anew"
         )
         return start
-    judge = shifted_judge(start.judge, new - old, validation.labels)
-    return replace(start, classifier=classifier, judge=judge)
+    weights = shifted_weights(start.weights, new - old, validation.labels)
+    return replace(start, classifier=classifier, weights=weights)
 
 
 def _held_out(mined: Mined, validation: Labelled, model: CladeModel) -> Sample:
     """The validation set's candidates that a scan would fold, standing for all of the genome's."""
     count, held = len(mined.candidates), set(validation.hairpins)
     true = mined.data.labels[:count]
-    folded = model.screen.terms(mined.candidates).sum(axis=1) >= model.limits.fold
+    folded = Scorer(model.screen).odds(mined.candidates) >= model.limits.fold
     rows = np.flatnonzero(folded & [x in held for x in mined.data.hairpins[:count]])
     whole, part = (np.bincount(true[x], mined.per_mb[x], 2) for x in (folded, rows))
     classes = true[rows].astype(int)
-    x, hairpins = mined.candidates[rows], mined.data.take(rows).hairpins
+    candidates, hairpins = mined.candidates[rows], mined.data.take(rows).hairpins
     if hairpins:
-        x["logit"] = model.classifier.logits(hairpins)
-    return Sample(x, true[rows], mined.per_mb[rows] * whole[classes] / part[classes])
+        candidates["logit"] = model.classifier.logits(hairpins)
+    return Sample(candidates, true[rows], mined.per_mb[rows] * whole[classes] / part[classes])
 
 
 def _figures(odds: np.ndarray, labels: np.ndarray) -> dict[str, float]:

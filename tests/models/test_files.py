@@ -11,6 +11,7 @@ from safetensors.numpy import save_file
 
 from scanner.errors import DataError
 from scanner.models.files import ARCHITECTURES, FORMAT_VERSION, load_model, model_bytes, model_path
+from scanner.models.model import reweighted
 
 SHIPPED = model_path("mirscan")
 
@@ -25,12 +26,12 @@ def test_a_shipped_model_once_saved_is_saved_to_the_same_bytes(name, tmp_path):
 
 def test_a_changed_model_comes_back_changed(tmp_path):
     model = load_model("mirscan")
-    plant = replace(model.plant, judge=replace(model.plant.judge, bias=0.1 + 0.2))
+    plant = replace(model.plant, weights=reweighted(model.plant.weights, "hairpin", bias=0.1 + 0.2))
     path = tmp_path / "own"
     path.write_bytes(model_bytes(replace(model, name='é "\n', plant=plant)))
     loaded = load_model(path)
-    assert (loaded.name, loaded.plant.judge) == ('é "\n', plant.judge)
-    assert loaded.animal.judge == model.animal.judge
+    assert (loaded.name, loaded.plant.weights) == ('é "\n', plant.weights)
+    assert loaded.animal.weights == model.animal.weights
     assert all(np.array_equal(x, plant.gate[name]) for name, x in loaded.plant.gate.items())
 
 

@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from scanner.evidence.scorer import CANDIDATE, Scorer
 from scanner.models.geometry import ANIMAL
-from scanner.models.judge import CANDIDATE
+from scanner.models.model import reweighted
 from scanner.models.stem.columns import BLANK, PAIRED, lay_out
 from scanner.models.stem.network import StemNetwork
 from scanner.models.stem.predictions import predict_stems
 from scanner.sequences import N, decode, encode, reverse_complement
-from scanner.train.calibration import FIRST_GUESS, Sample, fit_judge
+from scanner.train.calibration import Sample, fit_weights
 from scanner.train.recipe.background import inverted_repeats, known_arms, mine, shuffled, without
 from scanner.train.recipe.families import fit_families, members_of
 from scanner.train.recipe.genes import antisense, find_genes
 from scanner.train.recipe.precursors import Precursor
+from scanner.train.recipe.settings import FIRST_GUESS
 from scanner.train.stem.examples import Examples, augment
 from scanner.train.stem.network import Course, loss, new_weights, train_network
 
@@ -112,13 +114,14 @@ def test_the_loss_is_finite_at_extreme_logits():
     assert np.isfinite(loss(outputs, np.array([False, True]), np.zeros((2, 4), int), np.ones(2)))
 
 
-def test_the_judge_is_recovered_from_its_own_verdicts():
-    rng, x = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
-    x["gate"], x["logit"], x["anchor"] = rng.normal(1, 2, (3, len(x)))
-    x["excess"], x["copies"] = rng.exponential(0.1, len(x)), 1
-    x["variety"] = x["stability"] = 1
-    truth = replace(FIRST_GUESS, bias=-4.0, gate=0.5, classifier=2.0, excess=15.0)
-    true = rng.random(len(x)) < expit(truth.terms(x).sum(axis=1))
-    fitted = fit_judge(Sample(x, true, np.ones(len(x))), FIRST_GUESS)
-    for name in ("bias", "gate", "classifier", "excess"):
-        assert getattr(fitted, name) == pytest.approx(getattr(truth, name), rel=0.15)
+def test_weights_are_recovered_from_their_own_verdicts():
+    rng, table = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
+    table["gate"], table["logit"], table["anchor"] = rng.normal(1, 2, (3, len(table)))
+    table["excess"], table["variety"] = rng.exponential(0.1, len(table)), 1
+    truth = reweighted(FIRST_GUESS, "hairpin", bias=-4.0, gate=0.5, classifier=2.0)
+    truth = reweighted(truth, "repeat", excess=15.0)
+    true = rng.random(len(table)) < expit(Scorer(truth).odds(table))
+    spreads = {"hairpin": {"bias": 9, "gate": 2, "classifier": 2}, "repeat": {"excess": 9}}
+    fitted = fit_weights([Sample(table, true, np.ones(len(table)))], FIRST_GUESS, spreads, 1)
+    for term in spreads:
+        assert fitted[term] == pytest.approx(truth[term], rel=0.15)

@@ -57,13 +57,13 @@ def test_tensors_restore_it_and_damaged_ones_are_refused(model, sets):
         HairpinNet.from_tensors(tensors | {"outline/centre": np.zeros(3)})
 
 
-def test_fine_tuning_keeps_the_outline(model, sets):
+def test_fine_tuning_keeps_the_network_on_the_record(model, sets):
     tuned = fit(*sets[:2], seed=1, init=model)
-    assert tuned.outline is model.outline
+    assert tuned.record is model.record
     assert roc_auc_score(sets[2].labels, tuned.logits(sets[2].hairpins)) > 0.95
 
 
-def test_an_outline_counts_the_parts_of_a_structure():
+def test_record_measures_count_the_parts_of_a_structure():
     hairpin = Hairpin("AAGGGAGGAAACCCCCAGGAAACC", "..(((.((...))))).((...))", -6.0)
     # Length, energy, pairs in and off the stem, loops, the loop's span, tails, and the one bulge.
     counts = [24, 6, 5, 2, 2, 4, 2, 8, 6, 1, 1, 1, 0]

@@ -10,14 +10,15 @@ from scipy.special import expit
 from scanner.api import Scanner
 from scanner.errors import DataError
 from scanner.evaluate.metrics import evaluate_scan
+from scanner.evidence.scorer import CANDIDATE, Scorer
 from scanner.folding import fold
 from scanner.formats.annotations import read_annotation
 from scanner.genome.readers import read_genome
 from scanner.models.files import ARCHITECTURES, load_model, model_bytes
-from scanner.models.judge import CANDIDATE
+from scanner.models.model import reweighted
 from scanner.train.calibration import Sample
 from scanner.train.mining import mine_genome, thin
-from scanner.train.refitting import CAUTIOUS_GAP, cautious_judge, even_offset, refitted
+from scanner.train.refitting import CAUTIOUS_GAP, cautious_weights, even_offset, refitted
 from scanner.train.training import TRAINERS, Training, clade_of
 
 
@@ -134,17 +135,19 @@ def test_even_odds_ignore_the_sizes_of_the_classes():
 def test_easy_negatives_earn_a_classifier_little_trust(base, scale):
     labels, screen = np.arange(200) < 100, base.animal.screen
     logits = scale * np.random.default_rng(0).normal(np.where(labels, 30, -10))
-    judge = cautious_judge(screen, logits, labels)
-    gain = judge.bias + judge.classifier * logits - screen.bias
+    hairpin = cautious_weights(screen, logits, labels)["hairpin"]
+    gain = hairpin["bias"] + hairpin["classifier"] * logits - screen["hairpin"]["bias"]
     assert np.median(gain[labels]) == pytest.approx(0, abs=1e-6)
     assert gain[~labels].mean() == pytest.approx(-CAUTIOUS_GAP, abs=0.1)
 
 
-def test_many_genes_recover_the_true_judge(base):
-    rng, x = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
-    x["logit"], x["copies"], x["anchor"] = rng.normal(size=len(x)), 1, -10
-    x["variety"] = x["stability"] = 1
-    truth = replace(base.animal.judge, bias=-1.0, classifier=2.0)
-    true = rng.random(len(x)) < expit(truth.terms(x).sum(axis=1))
-    judge = refitted(base.animal, Sample(x, true, np.full(len(x), 0.001))).judge
-    assert (judge.bias, judge.classifier) == pytest.approx((-1, 2), abs=0.15)
+def test_many_genes_recover_the_true_weights(base):
+    rng, table = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
+    table["logit"], table["anchor"] = rng.normal(size=len(table)), -10
+    table["variety"] = table["stability"] = 1
+    truth = reweighted(base.animal.weights, "hairpin", bias=-1.0, classifier=2.0)
+    true = rng.random(len(table)) < expit(Scorer(truth).odds(table))
+    fitted = refitted(base.animal, Sample(table, true, np.full(len(table), 0.001))).weights[
+        "hairpin"
+    ]
+    assert (fitted["bias"], fitted["classifier"]) == pytest.approx((-1, 2), abs=0.15)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scanner.folding import Hairpin
 from scanner.models.batches import in_batches
 from scanner.models.cl_pmi.layout import BRANCHES, Layout
-from scanner.models.protocol import Tensors
+from scanner.models.protocol import Classifier, Tensors
 from scanner.models.tensors import as_type, require_shapes
 from scanner.sequences import N, encode
 
@@ -24,7 +24,7 @@ _SYMBOL_OF[list(b"(.)")] = [1, 2, 3]
 
 
 @dataclass(frozen=True, eq=False)
-class ClPmi:
+class ClPmi(Classifier):
     """Convolutions over sequence and structure, cascaded into a bidirectional LSTM."""
 
     architecture: ClassVar[str] = "cl-pmi"

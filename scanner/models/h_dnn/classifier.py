@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scanner.folding import Hairpin
 from scanner.models.features.shuffles import Regression
 from scanner.models.features.table import FEATURES, features, scaling_from, standardise
-from scanner.models.protocol import Tensors
+from scanner.models.protocol import Classifier, Tensors
 from scanner.models.tensors import require_shapes
 
 WIDTHS = (len(FEATURES), 512, 256, 64, 32, 16, 2)  # the paper's
@@ -24,7 +24,7 @@ IMPLIED = {"leeway": np.array(0.5, np.float32)}  # what a model file means if it
 
 
 @dataclass(frozen=True, eq=False)
-class HDnn:
+class HDnn(Classifier):
     """A decision tree with a network in each node.
 
     Node 0 is the root. Split i divides node `parents[i]` into node 2i + 1, where network i's

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scanner.folding import Hairpin
 from scanner.models.features.shuffles import Regression
 from scanner.models.features.table import FEATURES, features, scaling_from, standardise
-from scanner.models.protocol import Tensors
+from scanner.models.protocol import Classifier, Tensors
 from scanner.models.tensors import require_shapes
 
 BASE_KERNELS = 3  # linear, polynomial and Gaussian
@@ -18,7 +18,7 @@ IMPLIED = {"scale": np.array(0.25, np.float32)}  # what a model file means if it
 
 
 @dataclass(frozen=True, eq=False)
-class LmklD:
+class LmklD(Classifier):
     """A support vector machine whose gate weighs three base kernels and a deep one.
 
     `kernel` holds `scale`, the standard deviation of a feature as the kernels see it; `deep`, the

@@ -1,7 +1,6 @@
 """What mirscan's networks make of stems: a logit, the guide, and where the arms are cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,19 +8,12 @@ from numpy.typing import NDArray
 
 from scanner.kernels import kernel
 from scanner.models.batches import in_batches
-from scanner.models.protocol import Tensors
+from scanner.models.protocol import Prediction, Tensors
 
 BATCH_VALUES = 150_000  # activations in a batch; more would fall out of the second-level cache
 ARM_LENGTHS = (19, 26)  # nt; the range of MirGeneDB's arms
 OVERHANG = 2  # nt left at each 3' end by an RNase III cut
 OVERHANG_SLACK = 6  # columns, for bulges beside a cut
-
-
-@dataclass(frozen=True)
-class Prediction:
-    logits: NDArray[np.float32]
-    guides: NDArray[np.float32]  # the logit of 3p
-    cuts: NDArray[np.float32]  # (stems, columns, 4) log probabilities: see StemNetwork
 
 
 def run_network(weights: Tensors, tokens: np.ndarray, outputs: int | None = None) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The data folder, as the recipe for the shipped models reads it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,13 @@ from scanner.train.recipe.precursors import Precursor, read_precursors
 
 GENOMES = {
     "animal": ("mouse_slices", "chicken_slices", "beetle_slice", "bee_scaffold"),
-    "plant": ("rapeseed_scaffolds", "orange_scaffold", "rice_chr2_slice", "rice_chr3_slice"),
+    "plant": (
+        "cacao_chromosomes",
+        "rapeseed_scaffolds",
+        "orange_scaffold",
+        "rice_chr2_slice",
+        "rice_chr3_slice",
+    ),
     "other": ("mycobacterium", "viruses"),
 }
 # Of the benchmark groups: only the shipped weights see these.
@@ -47,7 +54,7 @@ class Corpus:
     flanks: Codes  # of the precursors, in random order: a sample of many species' genomes
     decoys: Codes  # other non-coding RNA, and transposons
 
-    @property
+    @cached_property
     def background(self) -> Codes:
         """All that the networks may take negatives from."""
         return np.concatenate([*(x.training for x in self.genomes), self.flanks, self.decoys])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanner.models.families import ARM, SEED, Families
+from scanner.models.families import ARM, SEED, Families, MatchRules
 from scanner.sequences import Codes, N, encode
 from scanner.train.recipe.genes import CONSERVED_GENERA, TRUST_DUPLEX, Genes, genera_by_family
 from scanner.train.recipe.precursors import Precursor
@@ -18,6 +18,14 @@ DRIFT: dict[str, tuple[np.ndarray | float, ...]] = {
     "animal": (np.repeat([0.2, 0.01, 0.25, 0.15, 0.3], [1, 7, 4, 4, 6]), 0.35),
     "plant": (np.repeat([0.15, 0.01, 0.08, 0.3, 0.9], [1, 7, 11, 2, 1]), 0.25),
 }
+MATCH_RULES = MatchRules(
+    seed_only=-2.0,
+    worst_place=-7.0,
+    recognised=14.0,  # chance reaches this in about one candidate of a thousand
+    widespread=16,
+    start_bonus=8.0,
+    guide_bonus=6.0,
+)
 MOST_DIFFERENCES = 4  # bases of an arm, within one profile
 FEWEST_TRIPLETS = 10  # an arm with fewer distinct ones is a simple repeat
 # A family is conserved if these all have it: they span the bilaterians, and the flowering plants.
@@ -102,6 +110,7 @@ def fit_families(members: Sequence[Member], clade: str) -> Families:
         for (_, side, _), own in profiles
     ]
     return Families(
+        rules=MATCH_RULES,
         names=tuple(names),
         conserved=tuple(x for x in names if all(species[x] & set(y) for y in WITNESSES[clade])),
         species=np.array([len(species[x]) for x in names], np.int32),

@@ -25,12 +25,12 @@ class Sizes:
 SIZES = {
     "animal": Sizes(
         sieve=(StemNetwork(32, 4, 4), Course(6000, minings=2)),
-        gate=(StemNetwork(64, 6, 2), Course(5000, minings=3)),
+        gate=(StemNetwork(48, 6, 2), Course(5000, minings=3)),
         member=(StemNetwork(48, 6, 1), Course(3500, minings=2)),
         members=3,
-        shuffles=2,
+        shuffles=1,
         inverted=25_000,
-        folded=(18_000, 20_000),
+        folded=(14_000, 16_000),
         folds_per_mb=18,
         cutoff=0.6,
     ),
@@ -39,7 +39,7 @@ SIZES = {
         gate=(StemNetwork(48, 5, 2), Course(1500, minings=2)),
         member=(StemNetwork(48, 6, 2), Course(1300, minings=2)),
         members=2,
-        shuffles=1,
+        shuffles=0,  # the plant genomes hold enough stems of their own
         inverted=0,  # a young plant gene is just such a repeat
         folded=(3500, 3500),
         folds_per_mb=9,

@@ -36,7 +36,7 @@ def fit(
     examples = Examples.of(start.columns_of(train.hairpins))
     steps = int(np.clip(epochs * train.labels.sum() / POSITIVES, *STEP_LIMITS))
     # Among ready hairpins, the hardest negatives are often miRNAs with the wrong label.
-    minings = 2 if start.outline is None else 1
+    minings = 2 if start.record is None else 1
     course = Course(steps // 2, TUNING_RATE, minings) if init else Course(steps, minings=minings)
     rng = np.random.default_rng(seed)
     positives, negatives = examples[train.labels], examples[~train.labels]
@@ -44,13 +44,13 @@ def fit(
         train_network(weights, positives, negatives, course, rng, progress)
         for weights in start.ensemble
     )
-    model = HairpinNet(ensemble, start.columns, start.flank, outline=start.outline)
+    model = HairpinNet(ensemble, start.columns, start.flank, record=start.record)
     threshold = best_threshold(model.logits(validation.hairpins), validation.labels)
     return replace(model, offset=-threshold)
 
 
 def _first(train: Labelled, seed: int, members: int) -> HairpinNet:
-    """Untrained stem networks, and for ready hairpins a trained outline network.
+    """Untrained stem networks, and for ready hairpins a trained network on the whole record.
 
     Flanks that only some hairpins have could give the label away, so those count as ready too.
     """
@@ -59,8 +59,8 @@ def _first(train: Labelled, seed: int, members: int) -> HairpinNet:
     ready = not all(x.upstream or x.downstream for x in train.hairpins)
     network = READY_NETWORK if ready else NETWORK
     ensemble = tuple(new_weights(network, seed + k) for k in range(members))
-    outline = train_record_network(train, seed) if ready else None
-    return HairpinNet(ensemble, columns, ANIMAL.flank, outline=outline)
+    record = train_record_network(train, seed) if ready else None
+    return HairpinNet(ensemble, columns, ANIMAL.flank, record=record)
 
 
 def best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:

@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.models.stem.columns import BLANK, PAIRED, SYMBOLS, TOKENS, Columns
+from scanner.models.stem.columns import PAIRED, SYMBOLS, TOKENS, Columns
 from scanner.sequences import N
 
 MUTATION_RATE = 0.45  # of columns, at most; each example draws its own rate
-BARE_SHARE = 0.12  # of examples lose their flanks and some lower stem, as ready hairpins have
+BARE_SHARE = 0.15  # of examples lose flanks and some lower stem, as at the end of a sequence
+SIDES_CROPPED = (0.7, 0.15, 0.15)  # of those: both, the 3' side alone, and the 5' side alone
 
 
 @dataclass(frozen=True)
@@ -75,5 +76,9 @@ def augment(batch: Examples, rng: np.random.Generator) -> Examples:
     stem_end = columns - (tokens >= PAIRED)[:, ::-1].argmax(axis=1)
     cropped = np.maximum(stem_end - rng.integers(-6, 13, count), 30)
     end = np.where(rng.random(count) < BARE_SHARE, cropped, columns)[:, None]
-    tokens = np.where(np.arange(columns) < end, tokens, np.uint8(BLANK))
+    left, right = np.divmod(tokens % PAIRED, SYMBOLS)
+    kept = rng.choice(3, (count, 1), p=SIDES_CROPPED)
+    outside = np.where((kept == 1) & (left < N), left, N) * SYMBOLS
+    outside += np.where((kept == 2) & (right < N), right, N)
+    tokens = np.where(np.arange(columns) < end, tokens, outside).astype(np.uint8)
     return Examples(tokens, batch.weight, np.where(batch.cuts < end, batch.cuts, -1), batch.guide)

@@ -1,4 +1,4 @@
-"""Train the network that reads a ready hairpin's outline."""
+"""Train the network that reads measures of a whole record."""
 
 import warnings
 

@@ -8,34 +8,32 @@ Only the candidates' words are counted: the counts are exact, and their memory i
 import numpy as np
 from numpy.typing import NDArray
 
+from scanner.genome.pieces import cut, samples
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
+from scanner.models.model import CopyRules
 from scanner.parallel.executors import map_on_threads
-from scanner.scan.chunks import cut, samples
 from scanner.sequences import Codes, N, reverse_complement
 
 SHORTEST_WORD = 14  # nt
 CHANCE_COUNT = 0.8  # a word occurs at most this often by chance, in even sequence
-FREE_COPIES, WHOLE_QUANTILE = 3, 0.2  # that many cost nothing, if four words in five have them
 WORDS = 20  # counted for each hairpin, evenly spaced
 BLOCK = 500_000  # candidates to a pass over the input: about 2 Gb of genome, in 0.7 GB of memory
 PIECE = 1 << 17  # bases counted at a time
 ORDER = 4  # of the Markov chain that says what chance is
 SAMPLES, SAMPLE_LENGTH = 1000, 500  # pieces of the input that fit the chain, and their nt
 PROBE_LENGTH = 60  # nt from the middle of each piece, which measure the depth
-# Even in wheat, this share of the sequence is as good as single-copy.
-DEPTH_QUANTILE = 0.15
 
 
-def count_copies(genome: Genome, candidates: np.ndarray, threads: int) -> None:
+def count_copies(genome: Genome, candidates: np.ndarray, rules: CopyRules, threads: int) -> None:
     """Fill in the candidates' `copies` and `excess`."""
     for first in range(0, len(candidates), BLOCK):
-        _count_block(genome, candidates[first : first + BLOCK], threads)
+        _count_block(genome, candidates[first : first + BLOCK], rules, threads)
 
 
-def _count_block(genome: Genome, candidates: np.ndarray, threads: int) -> None:
+def _count_block(genome: Genome, candidates: np.ndarray, rules: CopyRules, threads: int) -> None:
     k = max(SHORTEST_WORD, int(np.ceil(np.log2(2 * genome.bases / CHANCE_COUNT) / 2)))
     pieces = samples(genome, SAMPLES, SAMPLE_LENGTH)
     own = np.empty((len(candidates), WORDS), np.int64)
@@ -45,13 +43,15 @@ def _count_block(genome: Genome, candidates: np.ndarray, threads: int) -> None:
     words = np.concatenate([own, probes])
     counts: np.ndarray = _count(genome, WordSet(words.ravel(), k), threads).reshape(words.shape)
     chance = 2 * genome.bases * _frequencies(words, k, _chain(pieces.ravel()))
-    depth = _depth((counts - chance)[len(own) :], words[len(own) :] >= 0)
+    depth = _depth((counts - chance)[len(own) :], words[len(own) :] >= 0, rules.depth_quantile)
     counts, chance = counts[: len(own)] / depth, chance[: len(own)] / depth
     candidates["copies"] = np.maximum(np.median(counts - chance, axis=1), 1)
     # Sorted, so that the sum is the same for either strand to the last bit.
     excess = np.sort(np.log(np.maximum(counts, 1) / (1 + chance)))
     # A few whole copies are paralogues or haplotigs. A repeat's words have very uneven counts.
-    whole = np.clip(np.quantile(counts - chance, WHOLE_QUANTILE, axis=1), 1, FREE_COPIES)
+    whole = np.clip(
+        np.quantile(counts - chance, rules.whole_quantile, axis=1), 1, rules.free_copies
+    )
     candidates["excess"] = np.maximum(excess.mean(axis=1) - np.log(whole), 0)
 
 
@@ -106,9 +106,9 @@ def _frequencies(
     return frequencies
 
 
-def _depth(counts: NDArray[np.float64], known: NDArray[np.bool_]) -> float:
+def _depth(counts: NDArray[np.float64], known: NDArray[np.bool_], quantile: float) -> float:
     """Above a probe's median, to pass over the words that a strain's own mutations break."""
     whole = counts[known.all(axis=1)]
     if not len(whole):
         return 1.0
-    return max(1.0, round(np.quantile(np.quantile(whole, 0.6, axis=1), DEPTH_QUANTILE)))
+    return max(1.0, round(np.quantile(np.quantile(whole, 0.6, axis=1), quantile)))

@@ -1,0 +1,1 @@
+"""The terms of a score, a module each, and the scorer that adds them up."""

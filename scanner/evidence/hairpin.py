@@ -1,0 +1,31 @@
+"""How much a candidate looks like a precursor, at a genome's odds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from scanner.evidence.term import Candidates, Inputs, Odds, Term
+
+
+@dataclass(frozen=True)
+class HairpinTerm(Term):
+    name = heading = "hairpin"
+    columns: ClassVar = {
+        "gate": float,  # the gate's logit
+        "logit": float,  # the classifier's, or the gate's until the fold
+        "stability": float,  # kcal/mol released by each base; 0 until the fold
+    }
+
+    bias: float
+    gate: float
+    classifier: float
+    stability: float
+    stable: float  # kcal/mol per base; more stability than this adds nothing
+
+    def odds(
+        self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None
+    ) -> Odds:
+        odds = self.bias + self.gate * candidates["gate"] + self.classifier * candidates["logit"]
+        return odds + self.stability * np.minimum(candidates["stability"] - self.stable, 0)

@@ -1,0 +1,64 @@
+"""What a kind of evidence must offer. docs/contributing.md shows how to add one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scanner.genome.spool import Genome
+from scanner.models.model import CladeModel
+from scanner.sequences import Codes
+
+Candidates = np.ndarray  # a table with the columns of `scorer.CANDIDATE`
+Odds = NDArray[np.float64]  # natural log odds, one for each candidate
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a term may consult beyond the candidates."""
+
+    genome: Genome
+    model: CladeModel
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Term:
+    """The fields of a subclass are its weights, which the model file holds under `name`.
+
+    Candidates come in order of start.
+    """
+
+    name: ClassVar[str]
+    heading: ClassVar[str]  # hits report it as part of `evidence_<heading>`
+    columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
+    local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
+
+    @property
+    def most(self) -> float:
+        """The most that a term which is not local can add. A chunk keeps what that would save."""
+        raise NotImplementedError
+
+    @classmethod
+    def measure_chunk(cls, candidates: Candidates, codes: Codes) -> None:
+        """Fill in the columns that need only nearby sequence. Positions are in `codes`."""
+
+    @classmethod
+    def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
+        """Fill in the columns that need the whole input. Positions are in the spool."""
+
+    def odds(
+        self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None
+    ) -> Odds:
+        """What to add to the `earlier` terms. A local term may be asked without `inputs`."""
+        raise NotImplementedError
+
+
+def chance_of(odds: Odds) -> NDArray[np.float64]:
+    return np.exp(-np.logaddexp(0, -odds))
+
+
+def total(terms: Mapping[str, Odds]) -> Odds:
+    return np.sum(list(terms.values()), axis=0)

@@ -1,0 +1,1 @@
+"""The sources of candidates, a module each. What one drops, another can still bring in."""
