@@ -139,6 +139,16 @@ class Cutoffs:
     top: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Series:
+    """Sequences whose names differ only in their numbers, as a saved scan sums them up."""
+
+    count: int
+    longest: int  # bases
+    first: str = ""  # empty if the names follow no pattern
+    last: str = ""
+
+
 @dataclass(frozen=True)
 class Scan:
     """A list of hits, best first, and how it was made."""
@@ -148,7 +158,7 @@ class Scan:
     model: str  # the name in the model's file
     clade: str  # animal, plant, virus, or animal+plant
     bases: int  # scanned, without N
-    lengths: dict[str, int]  # of every input sequence, in input order
+    lengths: dict[str, int]  # of the input's sequences, in its order; see `series`
     cutoffs: Cutoffs  # those applied to `hits`
     default_min_score: float  # the model's, for this clade and this many bases
     conserved_families: tuple[str, ...]  # those that most of the clade's genomes hold
@@ -157,3 +167,5 @@ class Scan:
     circular: tuple[str, ...] = ()  # sequences on which a hit may run past the end, to the start
     weights: str = ""  # a checksum of the model, which tells two of one name apart
     extra: tuple[str, ...] = ()  # GFF3 directives that others added
+    # Only from a saved scan of many sequences: all but the longest. `lengths` may lack them.
+    series: tuple[Series, ...] = ()

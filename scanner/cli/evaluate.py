@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 ignore = click.option(
-    "--ignore", metavar="FILE", help="GFF or BED of loci where a hit is neither true nor false."
+    "--ignore",
+    metavar="FILE",
+    help="GFF3, GTF or BED of loci where a hit is neither true nor false.",
 )
 
 
@@ -29,7 +31,7 @@ ignore = click.option(
     "--known",
     metavar="FILE",
     required=True,
-    help="The known hairpins: GFF from miRBase or MirGeneDB, or BED.",
+    help="The known hairpins: GFF3, GTF or BED, as from miRBase, MirGeneDB, Ensembl or NCBI.",
 )
 @ignore
 @click.option(
@@ -60,7 +62,8 @@ def command(
     from scanner.evaluate.matching import SHORTEST_HAIRPIN, best_of_overlapping, match_calls
     from scanner.evaluate.metrics import evaluate
     from scanner.evaluate.plots import check_plot_name, draw_curve
-    from scanner.formats.annotations import read_annotation
+    from scanner.formats.annotations import read_calls
+    from scanner.formats.names import examples
     from scanner.formats.outputs import atomic_output
 
     if mb is not None and not math.isfinite(mb):
@@ -70,18 +73,20 @@ def command(
         if plot:
             check_plot_name(plot)
             picture = stack.enter_context(atomic_output(plot, filter(None, (hits, known, ignore))))
-        listing = read_annotation(hits)
-        calls = listing.loci
+        listing = read_calls(hits)
+        calls, header = listing.loci, listing.header
+        if listing.types:
+            say(f"{hits} holds no miRNA, only {examples(listing.types)}")
         if calls and all(call.length < SHORTEST_HAIRPIN for call in calls):
             raise DataError(f"{hits}: every hit is under {SHORTEST_HAIRPIN} nt; give the hairpins")
         # Another tool's header may name only the sequences with hits, and only their used parts.
-        lengths = listing.lengths if listing.bases else dict.fromkeys(x.seqid for x in calls)
-        loci = load_known(known, lengths, regions=listing.regions, note=say)
-        loci += load_ignored(ignore, lengths, say) if ignore else []
+        lengths = header.lengths if header.bases else dict.fromkeys(x.seqid for x in calls)
+        loci = load_known(known, lengths, regions=header.regions, note=say, series=header.series)
+        loci += load_ignored(ignore, lengths, say, header.series) if ignore else []
         verdicts = match_calls(best_of_overlapping(calls) if merge else calls, loci)
         if reason := misplaced(verdicts):
             log.warning(f"{reason}; is {known} of another assembly?")
-        megabases = mb or (listing.bases / 1e6 if listing.bases else None)
+        megabases = mb or header.bases / 1e6 or None
         if megabases is None:
             say(f"{hits} does not say how much was scanned: give --mb for the figures per Mb")
         result = evaluate(verdicts, megabases)
@@ -95,7 +100,9 @@ def _without_meaning(verdicts: "Verdicts") -> tuple[str, ...]:
     """How the names start of the figures that these files hold nothing for."""
     has_own = any(gene.own_family for gene in verdicts.genes)
     has_arms = all(any(x.arm_starts for x in loci) for loci in (verdicts.genes, verdicts.calls))
-    return ("own_recall",) * (not has_own) + ("exact_arm_starts",) * (not has_arms)
+    has_shared = any(gene.shared_family for gene in verdicts.genes)
+    held = {"own_recall": has_own, "shared_": has_shared, "exact_arm_starts": has_arms}
+    return tuple(name for name, is_held in held.items() if not is_held)
 
 
 def _print(result: "Evaluation", left_out: tuple[str, ...], as_json: bool) -> None:

@@ -16,7 +16,7 @@ from scanner.errors import DataError, UsageError
 
 if TYPE_CHECKING:
     from scanner.formats.annotations import Locus
-    from scanner.hits import Scan
+    from scanner.hits import Scan, Series
 
 log = logging.getLogger(__name__)
 
@@ -121,13 +121,15 @@ def _scan_and_loci(
 
     say: Callable[[str], None] = log.info if quiet else note
 
-    def read_loci(lengths: dict[str, int], **where: Any) -> list["Locus"]:
-        genes = load_known(known, lengths, note=say, **where) if known else []
-        return genes + (load_ignored(ignore, lengths, say) if ignore else [])
+    def read_loci(
+        lengths: dict[str, int], series: tuple["Series", ...] = (), **where: Any
+    ) -> list["Locus"]:
+        genes = load_known(known, lengths, note=say, series=series, **where) if known else []
+        return genes + (load_ignored(ignore, lengths, say, series) if ignore else [])
 
     if any(map(is_gff_file, inputs)):
         scan = _saved_scan(inputs, scanning["model"], scanning["clade"])
-        return scan, read_loci(scan.lengths, hits=scan.hits, regions=scan.regions)
+        return scan, read_loci(scan.lengths, scan.series, hits=scan.hits, regions=scan.regions)
 
     from scanner.api import Scanner
     from scanner.genome.readers import read_genome

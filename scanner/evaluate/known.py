@@ -11,11 +11,12 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from scanner.errors import DataError
-from scanner.evaluate.matching import SHORTEST_HAIRPIN, Verdicts, covered_loci
-from scanner.formats.annotations import FastaGiven, Locus, read_annotation
+from scanner.evaluate.matching import SHORTEST_HAIRPIN, LocusIndex, Verdicts
+from scanner.formats.annotations import Annotation, FastaGiven, Locus, read_annotation
 from scanner.formats.fasta import read_records
-from scanner.formats.names import examples, match_names
-from scanner.hits import Hit
+from scanner.formats.hairpin_rows import no_hairpin_among
+from scanner.formats.names import examples, longest_possible, match_names
+from scanner.hits import Hit, Series
 
 if TYPE_CHECKING:
     from scanner.genome.spool import Genome
@@ -42,21 +43,24 @@ def load_known(
     hits: Sequence[Hit] | None = None,
     regions: Regions = (),
     note: Note = log.info,
+    series: Sequence[Series] = (),
 ) -> list[Locus]:
-    """The genes of a GFF or BED file, or of a FASTA of hairpins, one for each locus.
+    """The genes of a GFF3, GTF or BED file, or of a FASTA of hairpins, one for each locus.
 
     Hairpins are sought in `genome`, or else in `hits`. Genes outside `regions`, if any were
-    given, are left out. `note` is told what was changed.
+    given, are left out. `note` is told what was changed. `series` were scanned besides `lengths`.
     """
     try:
-        loci = read_annotation(path).loci
+        annotation = read_annotation(path, sequences=lengths)
     except FastaGiven:
         if genome is None and hits is None:
             raise
         loci = _locate(path, genome, hits or (), note)
     else:
-        _check_sizes([x.length for x in loci], path)
-        loci = _place(loci, path, lengths, note)
+        if annotation.types:
+            raise DataError(f"{path}: {no_hairpin_among(annotation.types)}")
+        _check_sizes([x.length for x in annotation.loci], path)
+        loci = _place(annotation, path, lengths, series, note)
     genes = [x for x in loci if not x.neutral and x.length >= SHORTEST_HAIRPIN]
     neutral = [x for x in loci if x.neutral]
     if short := len(loci) - len(genes) - len(neutral):
@@ -73,10 +77,12 @@ def load_known(
     return merged + neutral
 
 
-def load_ignored(path: str | Path, lengths: Lengths, note: Note = log.info) -> list[Locus]:
+def load_ignored(
+    path: str | Path, lengths: Lengths, note: Note = log.info, series: Sequence[Series] = ()
+) -> list[Locus]:
     """Loci of any kind, where a call counts neither way."""
-    loci = read_annotation(path, any_type=True).loci
-    return [replace(x, neutral=True) for x in _place(loci, path, lengths, note)]
+    annotation = read_annotation(path, any_type=True, sequences=lengths)
+    return [replace(x, neutral=True) for x in _place(annotation, path, lengths, series, note)]
 
 
 def misplaced(verdicts: Verdicts) -> str | None:
@@ -108,13 +114,22 @@ def _check_sizes(sizes: Collection[int], path: str | Path) -> None:
         )
 
 
-def _place(loci: list[Locus], path: str | Path, lengths: Lengths, note: Note) -> list[Locus]:
+def _place(
+    annotation: Annotation, path: str | Path, lengths: Lengths, series: Sequence[Series], note: Note
+) -> list[Locus]:
     """Rename the loci's sequences to the scan's, and drop those on sequences that it lacks."""
+    loci = annotation.loci
     if not loci or not lengths:
         return loci
     names = dict.fromkeys(x.seqid for x in loci)
-    matches = match_names(names, lengths)
-    if not matches:
+    matches = match_names(names, lengths, annotation.aliases)
+    room = {
+        name: max(longest_possible(x, series) for x in (name, *annotation.aliases.get(name, ())))
+        for name in names
+        if name not in matches
+    }
+    unlisted = [x for x in loci if 0 < x.end <= room.get(x.seqid, 0)]
+    if not matches and not unlisted:
         raise DataError(
             f"{path} has no sequence name in common with the scan: it has {examples(names)} and "
             f"the scan has {examples(lengths)}. Is it of another assembly?"
@@ -122,15 +137,21 @@ def _place(loci: list[Locus], path: str | Path, lengths: Lengths, note: Note) ->
     if renamed := [f"{old} to {new}" for old, new in matches.items() if old != new]:
         note(f"{path}: matched the sequence names {examples(renamed)}")
     placed = [replace(x, seqid=matches[x.seqid]) for x in loci if x.seqid in matches]
-    if outside := [x for x in placed if x.end > (lengths[x.seqid] or x.end)]:
+    circles = {matches.get(name) for name in annotation.header.circular}
+    linear = (x for x in placed if x.seqid not in circles)
+    if outside := [x for x in linear if x.end > (lengths[x.seqid] or x.end)]:
         first = outside[0]
         raise DataError(
             f"{path} is of another assembly: {len(outside):,} of its loci lie past the end of "
             f"their sequence, such as {first}, where {first.seqid} has "
             f"{lengths[first.seqid]:,} bases"
         )
-    if elsewhere := [x for x in loci if x.seqid not in matches]:
-        others = examples(name for name in names if name not in matches)
+    if unlisted:
+        others = examples(dict.fromkeys(x.seqid for x in unlisted))
+        note(f"{path}: {len(unlisted):,} loci are on short sequences with no hit ({others})")
+        placed += unlisted
+    if elsewhere := [x for x in loci if x.end > room.get(x.seqid, x.end)]:
+        others = examples(dict.fromkeys(x.seqid for x in elsewhere))
         if None in lengths.values():
             note(f"{path}: {len(elsewhere):,} loci are on sequences with no hit ({others})")
             return placed + elsewhere
@@ -153,12 +174,13 @@ def _within(genes: list[Locus], regions: Regions) -> list[Locus]:
 def _merge(genes: list[Locus]) -> list[Locus]:
     """Keep the shortest of genes that one call would cover: variants, and antisense pairs."""
     genes = sorted(dict.fromkeys(genes), key=lambda x: x.length)
-    covered = covered_loci(genes, genes)
-    kept: dict[int, Locus] = {}
-    for number, gene in enumerate(genes):
-        same = next((i for i in covered.get(number, ()) if i in kept), None)
+    index = LocusIndex()
+    kept: dict[Locus, Locus] = {}
+    for gene in genes:
+        same = min(index.covered_by(gene), key=lambda x: x.start, default=None)
         if same is None:
-            kept[number] = gene
+            index.add(gene)
+            kept[gene] = gene
         else:
             first = kept[same]
             strand = first.strand if first.strand == gene.strand else "."

@@ -2,15 +2,15 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.formats.annotations import Locus
+from scanner.formats.hairpin_rows import SHORTEST_HAIRPIN as SHORTEST_HAIRPIN
 
-SHORTEST_HAIRPIN = 40  # nt; anything shorter is an arm
 SPARE_LENGTH = 100  # nt by which a call may exceed twice its gene, so that a vast call finds none
 
 
@@ -42,6 +42,26 @@ def covered_loci(calls: Sequence[Locus], loci: Sequence[Locus]) -> dict[int, lis
     return dict(covered)
 
 
+class LocusIndex:
+    """Loci that arrive one by one. Each lies in a bin about as wide as itself."""
+
+    def __init__(self) -> None:
+        self._bins: dict[tuple[str, int, int], list[Locus]] = defaultdict(list)
+        self._widths: set[int] = set()
+
+    def add(self, locus: Locus) -> None:
+        width = 1 << max(locus.length, SHORTEST_HAIRPIN).bit_length()
+        self._widths.add(width)
+        self._bins[locus.seqid, width, locus.start // width].append(locus)
+
+    def covered_by(self, call: Locus) -> Iterator[Locus]:
+        for width in self._widths:
+            if SHORTEST_HAIRPIN <= call.length <= 2 * width + SPARE_LENGTH:
+                for number in range(call.start // width - 1, call.end // width + 1):
+                    near = self._bins.get((call.seqid, width, number), ())
+                    yield from (locus for locus in near if covers(call, locus))
+
+
 def standing(call: Locus) -> tuple[float, int]:
     """Sorts the best call first. Calls that are equal by it are tied."""
     return -call.score if call.score is not None else np.inf, call.rank
@@ -49,13 +69,12 @@ def standing(call: Locus) -> tuple[float, int]:
 
 def best_of_overlapping(calls: Sequence[Locus]) -> list[Locus]:
     """One call a locus, for tools that list every window."""
-    ranked = sorted(calls, key=standing)
-    covered = covered_loci(ranked, ranked)
-    kept: set[int] = set()
-    for number in range(len(ranked)):
-        if kept.isdisjoint(covered.get(number, ())):
-            kept.add(number)
-    return [ranked[number] for number in sorted(kept)]
+    index, kept = LocusIndex(), []
+    for call in sorted(calls, key=standing):
+        if not any(index.covered_by(call)):
+            index.add(call)
+            kept.append(call)
+    return kept
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Genome-wide accuracy of a ranked list of calls."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from scanner.hits import Scan
 
 FALSE_CALL_RATES = (0.1, 1, 10)  # per Mb
 RESAMPLES = 1000  # puts the ends of a 95% interval within about 0.01
+
+_FAMILY = re.compile(r"(?:mir|let|lin|lsy|iab)-?\d+|bantam")
+_OLDER_NAMES = {"mir157": "mir156", "mir165": "mir166", "mir170": "mir171"}  # of one plant family
 
 Floats = NDArray[np.float64]
 
@@ -48,7 +52,8 @@ def evaluate_scan(
     scan: Scan, truth: str | Path, megabases: float | None = None, resamples: int = RESAMPLES
 ) -> Evaluation:
     """Score a scan against a truth file that has the same sequence names."""
-    verdicts = match_calls([locus_of(hit) for hit in scan.hits], read_annotation(truth).loci)
+    known = read_annotation(truth, sequences=scan.lengths).loci
+    verdicts = match_calls([locus_of(hit) for hit in scan.hits], known)
     return evaluate(verdicts, megabases or scan.bases / 1e6, resamples)
 
 
@@ -69,6 +74,16 @@ def evaluate(verdicts: Verdicts, megabases: float | None, resamples: int = RESAM
     bounds = np.quantile(samples, [0.025, 0.975], axis=0).T.tolist() if samples else []
     intervals = {name: (low, high) for name, (low, high) in zip(figures, bounds, strict=False)}
     return Evaluation({"genes": count, "calls": len(verdicts.calls), **figures}, intervals, curve)
+
+
+def family_key(name: str) -> str:
+    """The family in a gene's or a family's name, as one spelling. Empty if the name shows none.
+
+    >>> [family_key(x) for x in ("Dme-Mir-92-P6", "mir-92", "ath-MIR165a", "Cel-Novel-1")]
+    ['mir92', 'mir92', 'mir166', '']
+    """
+    key = "".join(_FAMILY.findall(name.lower())[:1]).replace("-", "")
+    return _OLDER_NAMES.get(key, key)
 
 
 def _share(part: Floats | float, whole: Floats | float) -> Floats:
@@ -95,8 +110,14 @@ class _Tally:
         self.megabases = megabases
         self.own = np.array([gene.own_family for gene in genes], bool)
         self.right_strand, self.exact_arms, self.arms = np.zeros((3, len(genes)))
+        self.shared = np.array([gene.shared_family for gene in genes], bool)
+        self.nameable, self.named, self.misnamed = np.zeros((3, len(genes)))
         for i in np.flatnonzero(self.found):
             gene, call = genes[i], calls[finder[i]]
+            if gene.shared_family and (family := family_key(gene.name)):
+                given = family_key(call.family)
+                self.nameable[i] = 1
+                self.named[i], self.misnamed[i] = given == family, given not in ("", family)
             if gene.strand in (".", call.strand):
                 self.right_strand[i] = 1
                 self.exact_arms[i] = len(gene.arm_starts & call.arm_starts)
@@ -122,6 +143,10 @@ class _Tally:
                 last = np.searchsorted(curve.false, rate * self.megabases, "right") - 1
                 figures[f"recall_at_{rate}"] = recall[last]
                 figures[f"own_recall_at_{rate}"] = own_recall[last]
+        shared = weights * self.shared
+        figures["shared_recall"] = _share(shared @ self.found, shared.sum())
+        figures["shared_named"] = _share(weights @ self.named, weights @ self.nameable)
+        figures["shared_misnamed"] = _share(weights @ self.misnamed, weights @ self.nameable)
         figures["right_strand"] = _share(weights @ self.right_strand, weights @ self.found)
         figures["exact_arm_starts"] = _share(weights @ self.exact_arms, weights @ self.arms)
         return curve, {name: float(value) for name, value in figures.items()}

@@ -8,26 +8,40 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from scanner.formats.fields import finite
-from scanner.hits import Cutoffs, Hit, LibraryCounts, Scan
+from scanner.formats.names import series_of
+from scanner.hits import Cutoffs, Hit, LibraryCounts, Scan, Series
 
 FORMAT_VERSION = 1
-# The header names this many sequences at most, the longest, besides those that hold hits.
-LISTED_SEQUENCES = 10_000
+# The header names this many sequences, the longest, besides those that hold hits.
+LISTED_SEQUENCES = 50
+_ONCE_LISTED = 10_000  # by release 0.1.0, which said nothing of the rest
 
 _SETTINGS = (
     *("mirscan-format", "mirscan-version", "model", "weights", "clade", "bases", "min-score"),
     *("max-mfe", "top", "default-min-score", "conserved-families", "hits"),
 )
+_BREAKING = re.compile(r"^[#>]|%(?=[0-9A-Fa-f]{2})|[\s\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,\udc80-\udcff]")
+
+
+def _encode(match: re.Match[str]) -> str:
+    return quote(match[0], errors="surrogateescape")
 
 
 @lru_cache(maxsize=1024)
 def escape_name(name: str) -> str:
-    return quote(name, safe=":^*$@!+?|", errors="surrogateescape").replace("~", "%7E")
+    """A name for the first column or a directive.
+
+    tabix, bedtools and IGV don't decode it, so only what would break the line is encoded.
+
+    >>> escape_name("smp#1#chr2R"), escape_name("#1")
+    ('smp#1#chr2R', '%231')
+    """
+    return _BREAKING.sub(_encode, name)
 
 
 def escape_value(value: str) -> str:
-    return _RESERVED.sub(lambda match: escape_name(match[0]), value)
+    return _RESERVED.sub(_encode, value)
 
 
 def unescape(text: str) -> str:
@@ -35,7 +49,7 @@ def unescape(text: str) -> str:
 
 
 def header_lines(scan: Scan) -> Iterator[str]:
-    families = ",".join(map(escape_name, scan.conserved_families))
+    families = ",".join(escape_name(x).replace(",", "%2C") for x in scan.conserved_families)
     settings = (
         *(FORMAT_VERSION, escape_name(scan.version), escape_name(scan.model)),
         *(escape_name(scan.weights), scan.clade, scan.bases, scan.cutoffs.min_score),
@@ -52,6 +66,10 @@ def header_lines(scan: Scan) -> Iterator[str]:
         yield f"#!region {escape_name(name)} {start + 1} {end}\n"
     # The longest of the listed are the longest of all, so a filtered file lists the same.
     listed = set(heapq.nlargest(LISTED_SEQUENCES, scan.lengths, key=scan.lengths.__getitem__))
+    rest = {name: length for name, length in scan.lengths.items() if length and name not in listed}
+    for s in scan.series or series_of(rest):
+        names = f" {escape_name(s.first)} {escape_name(s.last)}" if s.first else ""
+        yield f"#!sequences {s.count} {s.longest}{names}\n"
     listed.update((hit.seqid for hit in scan.hits), (name for name, _, _ in scan.regions))
     yield from (f"#!circular {escape_name(name)}\n" for name in scan.circular if name in listed)
     for name, length in scan.lengths.items():
@@ -68,6 +86,7 @@ class Header:
     regions: list[tuple[str, int, int]] = field(default_factory=list)
     libraries: list[LibraryCounts] = field(default_factory=list)
     circular: list[str] = field(default_factory=list)
+    listed_series: list[Series] = field(default_factory=list)
     extra: list[str] = field(default_factory=list)
     # Sums over the scans in the file, which may have been joined:
     scans: int = 0
@@ -84,6 +103,9 @@ class Header:
             case ["#!library", name, reads, sized, placed]:
                 counts = map(_count, (reads, sized, placed))
                 self.libraries.append(LibraryCounts(unescape(name), *counts))
+            case ["#!sequences", count, longest, *names] if len(names) in (0, 2):
+                series = Series(_count(count), _count(longest), *map(unescape, names))
+                self.listed_series.append(series)
             case ["#!circular", name]:
                 self.circular.append(unescape(name))
             case [key, value] if key.startswith("#!") and key[2:] in _SETTINGS:
@@ -95,6 +117,14 @@ class Header:
                 pass
             case [key, *_] if key.startswith(("##", "#!")):
                 self.extra.append(line.strip())
+
+    @property
+    def series(self) -> tuple[Series, ...]:
+        """The short sequences that were scanned, which `lengths` may lack."""
+        if self.listed_series or not self.scans or len(self.lengths) < _ONCE_LISTED:
+            return tuple(self.listed_series)
+        shorter = sorted(self.lengths.values())[:-LISTED_SEQUENCES]
+        return (Series(len(shorter), shorter[-1]),)
 
     def scan(self, hits: tuple[Hit, ...]) -> Scan:
         """Raises KeyError for a missing line, and ValueError for a damaged one."""
@@ -119,6 +149,7 @@ class Header:
             circular=tuple(self.circular),
             weights=unescape(settings.get("weights", "")),
             extra=tuple(self.extra),
+            series=self.series,
         )
 
     def miscount(self, source: str, hits: int) -> str | None:

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from scanner.errors import DataError, UsageError
-from scanner.formats.text import read_lines
+from scanner.formats.rows import Rows
 from scanner.genome.spool import Genome
 
 Span = tuple[int, int]
 
 _POSITION = r"\d[\d,]{0,24}"
 _RANGE = re.compile(rf"(.+):({_POSITION})(?:-|\.\.)({_POSITION})?")
-_BED_COORDINATE = re.compile(r"[0-9]{1,18}")
 
 
 def resolve_regions(specs: Sequence[str], genome: Genome) -> list[Span]:
@@ -43,7 +42,7 @@ class _Records:
         self._genome = genome
         self._index = {name: index for index, name in enumerate(genome.names)}
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._index
 
     def span(self, name: str, start: int, end: int | None, where: str) -> Span:
@@ -82,26 +81,10 @@ def _spans(spec: str, records: _Records) -> Iterator[Span]:
 
 
 def _bed_spans(path: str, records: _Records) -> Iterator[Span]:
-    empty = True
-    for number, line in read_lines(path):
-        fields = line.split()
-        if not fields or (fields[0] not in records and _is_bed_header(fields)):
-            continue
-        where = f"{path}, line {number}"
-        if len(fields) < 3 or not all(map(_BED_COORDINATE.fullmatch, fields[1:3])):
-            raise DataError(
-                f"{where}: a BED line has a name, a start and an end, separated by tabs, "
-                f"not {line[:60]!r}"
-            )
-        start, end = int(fields[1]), int(fields[2])
-        if end < start:
-            raise DataError(f"{where}: the end ({end}) comes before the start ({start})")
-        empty = False
-        yield records.span(fields[0], start, end, where)
-    if empty:
+    rows = Rows(path, records)
+    for row in rows:
+        if rows.is_gff:
+            raise rows.error(row.line, "regions are given as BED, and this is GFF")
+        yield records.span(row.seqid, row.start, row.end, f"{path}, line {row.line}")
+    if rows.is_gff is None:
         raise DataError(f"{path} holds no regions")
-
-
-def _is_bed_header(fields: list[str]) -> bool:
-    names_columns = len(fields) > 2 and fields[1].lower().endswith("start")
-    return fields[0].startswith("#") or fields[0] in ("track", "browser") or names_columns

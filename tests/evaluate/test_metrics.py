@@ -49,6 +49,7 @@ def test_figures_worked_by_hand():
             "own_recall_at_1": 0.5,
             "recall_at_10": 0.75,
             "own_recall_at_10": 1,
+            **dict.fromkeys(("shared_recall", "shared_named", "shared_misnamed"), 0),
             "right_strand": 2 / 3,
             "exact_arm_starts": 0.5,
         }

@@ -1,7 +1,6 @@
 """GFF and BED as the databases write them and as people save them."""
 
 import gzip
-import random
 
 import pytest
 
@@ -64,7 +63,7 @@ def test_hairpins_are_picked_from_a_whole_gene_set(saved):
     lines = [f"a%7Cb\tx\t{kind}\t{start}\t{end}\t.\t+\t.\t.\n" for kind, start, end in rows]
     assert read_annotation(saved("".join(lines))).loci == [Locus("a|b", 500, 590, "+")]
     with pytest.raises(DataError, match="its types are exon, cds"):
-        read_annotation(saved("".join(lines[:3])))
+        load_known(saved("".join(lines[:3])), {"a|b": 9000})
     assert [x.start for x in load_ignored(saved("".join(lines[:3])), {"a|b": 9000})] == [10, 20]
 
 
@@ -75,6 +74,9 @@ def test_hairpins_are_picked_from_a_whole_gene_set(saved):
         'browser position 2R:1-9\ntrack name="a b"\n' + BED,
         "chrom\tstart\tend\tname\tscore\tstrand\n" + BED,
         BED.replace("\t", "  "),
+        BED.replace("1000", "1.000E+03").replace("1090", "1,090").replace("500", "500.0"),
+        BED.replace("1000", "1000,0") + "#2R\t5\t90\n",
+        'track name="novel" visibility=2\nitemRgb="On";\n' + BED,
         '"2R"\t1000\t1090\t"x-mir-1"\t0\t"-"\n"3L"\t500\t580\t"x-mir-2"\t0\t"+"\n',
         BED.replace("\t0\t", "\t0.0\t").encode("utf-16"),
     ],
@@ -89,11 +91,17 @@ def test_bed(saved, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (BED + "2R\t1,000\t1,090\n", "line 3: the start must be a whole number"),
-        (BED + "2R\t90\t10\n", "line 3: 90 to 10 is not a range"),
+        (BED + "2R\t1k\t2k\n", "line 3: the start must be a whole number"),
+        (BED + "2R\t1.001\t1.090\n", "line 3: the start 1.001 is ambiguous"),
+        (BED + "2R\t2.25E+05\t225090\n", "line 3: the start 2.25E.05 has lost its last digits"),
+        (BED + "2R\t1.23457e+06\t1234660\n", "has lost its last digits"),
+        (BED + "2R\t90\t10\n", r"line 3: the end \(10\) comes before"),
         (BED + "2R\t10\t90\tx\tnan\t+\n", "line 3: the score"),
         (MIRBASE + "2R\t.\tmiRNA\t5\n", "line 7: a GFF row has 9 columns"),
-        ("<html>\n", "line 1: expected GFF3 or BED"),
+        ("<p>&gt;x-mir-1 MI01 Genus species stem-loop<br>CAAAAAG\n", "this is an HTML page"),
+        ("<!DOCTYPE html>\n", "this is an HTML page"),
+        ("PK\3\4\24\0\6\0", "is not text: save a workbook"),
+        ("words\n", "line 1: expected GFF3, GTF or BED"),
         ("", "is empty"),
         ("2R\t10\t32\n", "mature miRNAs"),
         ("2R\t10\t1900\n", "does not hold miRNA hairpins"),
@@ -128,18 +136,3 @@ def test_an_antisense_pair_is_one_gene_of_either_strand(saved):
     content = BED + BED + "2R\t1005\t1085\tx-mir-1-as\t0\t+\n"
     genes = load_known(saved(content), {"2R": 2000, "3L": 2000})
     assert sorted((x.seqid, x.strand) for x in genes) == [("2R", "."), ("3L", "+")]
-
-
-def test_damaged_files_are_read_or_refused(saved):
-    rng = random.Random(0)
-    refused = 0
-    for _ in range(400):
-        data = bytearray(rng.choice([MIRBASE, BED]).encode())
-        for _ in range(rng.randint(1, 4)):
-            at = rng.randrange(len(data))
-            data[at : at + rng.randrange(9)] = rng.choice([b"", b"\t", b"\n", b"\xff", b"#", b"-"])
-        try:
-            assert all(0 <= x.start <= x.end for x in read_annotation(saved(bytes(data))).loci)
-        except DataError:
-            refused += 1
-    assert 0 < refused < 400

@@ -226,7 +226,7 @@ def test_bed_regions(genome, tmp_path):
         "": "no regions",
         "a\t1\t2\nb\t1\t2": "line 2: the genome has no sequence 'b'",
         "a\t9\t2": "line 1: the end",
-        "a\tsource\tgene\t1\t9": "line 1: a BED line",
+        "a\tsource\tgene\t1\t9": "line 1: the start must be a whole number",
     }.items():
         path.write_text(content)
         with pytest.raises(DataError, match=cause):
