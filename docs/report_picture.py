@@ -35,7 +35,8 @@ def screenshot(html: str) -> bytes:
 
 if __name__ == "__main__":
     scan = Scanner(threads=1).scan(DOCS.parent / "example_genomes/arabidopsis.fa")
-    picture = Image.open(io.BytesIO(screenshot(render_report(scan, "arabidopsis.gff"))))
+    page = b"".join(render_report(scan, "arabidopsis.gff")).decode()
+    picture = Image.open(io.BytesIO(screenshot(page)))
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(
         DOCS / "report.png", optimize=True
     )

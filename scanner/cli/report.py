@@ -18,6 +18,8 @@ def command(hits: str, output: str, quiet: bool) -> None:
     HITS is the GFF3 of a scan, plain or compressed, or - for standard input. The page is one file
     that works offline.
     """
+    from xopen import xopen
+
     from scanner.formats.gff import read_scan
     from scanner.formats.outputs import atomic_output
     from scanner.formats.text import label
@@ -25,7 +27,8 @@ def command(hits: str, output: str, quiet: bool) -> None:
 
     with atomic_output(output, inputs=[hits]) as temporary:
         scan = read_scan(hits)
-        temporary.write_text(render_report(scan, title=Path(label(hits)).name), encoding="ascii")
+        with xopen(temporary, "wb", threads=0) as file:
+            file.writelines(render_report(scan, title=Path(label(hits)).name))
     if not quiet:
         count = len(scan.hits)
         note(f"Wrote a report of {count:,} {'hit' if count == 1 else 'hits'}.")

@@ -13,10 +13,13 @@ from scanner import __version__
 from scanner.folding import fold
 from scanner.formats.destinations import open_destination
 from scanner.formats.layouts import Layout, format_of
-from scanner.hits import Arm, Cutoffs, Evidence, Hit, ReadSupport, Scan
+from scanner.hits import Arm, Cutoffs, Evidence, Hit, LibraryCounts, ReadSupport, Scan
+from scanner.report.page import render_report
 from scanner.sequences import decode, encode, reverse_complement, to_dna
 
 TIMEOUT = 60_000  # ms; only a failure waits this long
+LAPTOP = {"width": 1280, "height": 900}
+LIBRARIES = (LibraryCounts("leaf", 9000, 8000, 7000), LibraryCounts("root", 900, 800, 700))
 
 
 @pytest.fixture(scope="module")
@@ -28,29 +31,50 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
-@pytest.fixture
-def open_page(browser):
-    """Opens a URL. The test fails if a page reports an error or asks for anything not beside it."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(TIMEOUT)
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The one page that a module's tests share, and the problems that it has met."""
+    page = browser.new_page(viewport=LAPTOP)
+    page.set_default_timeout(TIMEOUT)
     problems = []
 
     def refuse(route):
         problems.append(f"request for {route.request.url}")
         route.abort()
 
+    page.route(lambda url: not url.startswith(("file:", "blob:", "http://127.0.0.1:")), refuse)
+    page.on("pageerror", problems.append)
+    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+    return page, problems
+
+
+@pytest.fixture
+def open_page(tab):
+    """Opens a URL. The test fails if the page reports an error or asks the network for anything."""
+    page, problems = tab
+    problems.clear()
+
     def open_url(url):
-        folder = url.rpartition("/")[0] + "/"
-        page = context.new_page()
-        page.route(lambda wanted: not wanted.startswith(folder), refuse)
-        page.on("pageerror", problems.append)
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.goto(url)
         return page
 
+    page.set_viewport_size(LAPTOP)
     yield open_url
-    context.close()
     assert problems == []
+
+
+@pytest.fixture
+def show(open_page, tmp_path):
+    """Opens the report of a scan."""
+
+    def show_scan(scan, address="", title="hits.gff"):
+        path = tmp_path / "report.html"
+        path.write_bytes(b"".join(render_report(scan, title)))
+        page = open_page(path.as_uri() + address)
+        page.wait_for_selector("#hits th")
+        return page
+
+    return show_scan
 
 
 def random_hairpin(generator):
@@ -95,7 +119,11 @@ def make_scan():
         random.Random(2).shuffle(places)
         hits = [hit_at(i + 1, size, hairpins[i % 61], *at) for i, at in enumerate(places)]
         if reads:
-            support = [ReadSupport(0, 0, 0, 0, False), ReadSupport(1500, 42, 0.97, 0.81, True)]
+            stacks = ((5, 27, 1400), (5, 26, 100), (50, 72, 42), (-3, 18, 2))
+            support = [
+                ReadSupport(0, 0, 0, 0, False, (0, 0), (0, 0)),
+                ReadSupport(1500, 42, 0.97, 0.81, True, (1000, 500), (40, 2), 3, stacks),
+            ]
             hits = [replace(hit, support=support[hit.rank == 3]) for hit in hits]
         length = 200 * size + 1000
         return Scan(
@@ -108,6 +136,7 @@ def make_scan():
             cutoffs=Cutoffs(min_score=0),
             default_min_score=0.5,
             conserved_families=("let-7", "mir-1", "mir-10", "mir-34"),
+            libraries=LIBRARIES if reads else (),
         )
 
     return make

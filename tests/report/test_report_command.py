@@ -1,7 +1,12 @@
 """`mirscan report`, from the file of a scan to the page."""
 
+import gzip
+import lzma
+
 import pytest
 from playwright.sync_api import expect
+
+from scanner.cli.report import command
 
 
 def test_a_compressed_scan_becomes_a_page(mirscan, make_scan, save_scan, open_page, tmp_path):
@@ -14,7 +19,16 @@ def test_a_compressed_scan_becomes_a_page(mirscan, make_scan, save_scan, open_pa
     expect(page.locator(".hit td:nth-child(3)")).to_have_text(
         [f"{hit.seqid}:{hit.start + 1}-{hit.end} ({hit.strand})" for hit in scan.hits]
     )
-    expect(page.locator(".hit td:last-child")).to_have_text(["0", "0", "✓ 1,542"])
+    expect(page.locator(".hit td:last-child")).to_have_text(["0", "0", "✓ 1,5423 loci"])
+
+
+@pytest.mark.parametrize(("ending", "library"), [("gz", gzip), ("xz", lzma)])
+def test_the_name_chooses_the_compression(make_scan, save_scan, tmp_path, ending, library):
+    hits = save_scan(make_scan(3), "hits.gff")
+    plain, packed = tmp_path / "report.html", tmp_path / f"report.html.{ending}"
+    for output in (plain, packed):
+        command([str(hits), "-o", str(output), "--quiet"], standalone_mode=False)
+    assert library.decompress(packed.read_bytes()) == plain.read_bytes()
 
 
 def test_it_works_in_a_pipe(mirscan, make_scan, save_scan):
