@@ -10,7 +10,7 @@ from typing import Any
 
 from scanner.hits import SCORE_DECIMALS, Arm, Hit
 
-_SPAN = re.compile(r"([0-9]+)-([0-9]+)")
+_SPAN = re.compile(r"(-?[0-9]+)-([0-9]+)")  # a read may start before its hairpin
 _GENE_WORD = re.compile(r"(?<![^-])(mir(?=[-\d])|MIR(?![a-z]))")
 
 
