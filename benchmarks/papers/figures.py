@@ -1,12 +1,11 @@
-"""The papers' metrics, at a threshold of 0.5 (a logit of 0), and tables of them."""
+"""The papers' metrics, at a threshold of 0.5 (a logit of 0), and their means over runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-CL_PMI_METRICS = ("SE", "SP", "PPV", "F", "g-mean", "AUROC", "AUPR")
-LMKL_D_METRICS = ("SE", "SP", "g-mean", "accuracy")
+Runs = Sequence[dict[str, float]]
 
 
 def metrics(labels: np.ndarray, logits: np.ndarray) -> dict[str, float]:
@@ -19,6 +18,7 @@ def metrics(labels: np.ndarray, logits: np.ndarray) -> dict[str, float]:
         "SP": specificity,
         "PPV": found / max(called.sum(), 1),
         "F": 2 * found / (2 * found + errors),
+        "others' F": 2 * rejected / (2 * rejected + errors),
         "mean F": found / (2 * found + errors) + rejected / (2 * rejected + errors),
         "g-mean": np.sqrt(sensitivity * specificity),
         "accuracy": 1 - errors / len(labels),
@@ -27,18 +27,15 @@ def metrics(labels: np.ndarray, logits: np.ndarray) -> dict[str, float]:
     }
 
 
-def means(runs: Sequence[dict[str, float]], names: Iterable[str]) -> list[float]:
-    return [float(np.mean([run[name] for run in runs])) for name in names]
+def mean(runs: Runs, name: str) -> float:
+    return float(np.mean([run[name] for run in runs]))
 
 
-def spread(runs: Sequence[dict[str, float]], name: str, scale: float = 1) -> str:
+def spread(runs: Runs, name: str, scale: float = 1) -> str:
     """The mean and the standard deviation over runs."""
     values = [scale * run[name] for run in runs]
-    return f"{np.mean(values):.2f} ± {np.std(values, ddof=1):.2f}"
+    return f"{short(np.mean(values))} ± {short(np.std(values, ddof=1))}"
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Markdown, ready for the docs."""
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(f"{x:.3f}" if isinstance(x, float) else str(x) for x in row), "|")
-    print(flush=True)
+def short(value: float, places: int = 2) -> str:
+    return f"{value:.{places}f}".removeprefix("0")

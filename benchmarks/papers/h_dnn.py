@@ -1,20 +1,35 @@
 """H-DNN, the network alone and a plain tree, on five rebuilt sets at the paper's imbalances."""
 
+from functools import partial
+from pathlib import Path
+
+import click
 import numpy as np
-from figures import means, metrics, print_table, spread
-from rebuilt import POSITIVES, rebuilt_set
-from sets import Sets
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.pages import header, publish, row
+from benchmarks.papers.figures import mean, metrics, short, spread
+from benchmarks.papers.rebuilt import rebuilt_set
+from benchmarks.papers.sets import Sets, benchmark
 from scanner.models.features.shuffles import fitted_regression
 from scanner.models.features.table import FEATURES, features_of, standardise
+from scanner.models.h_dnn.classifier import HDnn
 from scanner.models.h_dnn.network import outputs
+from scanner.train.cache import cached, source_of
+from scanner.train.papers.feature_ranks import rank_features
 from scanner.train.papers.h_dnn import trees
 from scanner.train.tables import Table
 
 RATIOS = (1, 100, 500, 1000, 2000, 5000)
-VIRUS_RATIOS = (1, 50, 100, 200, 300, 400)
-REPEATS = 5
+# The paper's F1 for each set, by the number of negatives to a miRNA.
+PAPER = {
+    "animal": dict(zip(RATIOS, (0.93, 0.82, 0.70, 0.69, 0.64, 0.55), strict=True)),
+    "plant": dict(zip(RATIOS, (0.95, 0.87, 0.76, 0.71, 0.70, 0.61), strict=True)),
+    "human": dict(zip(RATIOS, (0.94, 0.83, 0.76, 0.72, 0.77, 0.76), strict=True)),
+    "Arabidopsis": dict(zip(RATIOS, (0.93, 0.95, 0.81, 0.72, 0.75, 0.50), strict=True)),
+    "virus": {1: 0.94, 100: 0.94, 200: 0.50, 300: 0.75, 400: 0.50},
+}
+BASELINES = ("network alone", "plain tree")
 TEST_SHARE = 0.3
 
 
@@ -45,46 +60,64 @@ def run(positives: np.ndarray, negatives: np.ndarray, ratio: int, seed: int) -> 
     logits = {
         "H-DNN": model.logits_of(test.features),
         # The root's network is the baseline: it is trained on every row, in the same way.
-        "network": outputs(
-            model.networks[0], standardise(test.features, model.scaling) * model.kept
-        ),
-        "tree": plain.predict_proba(test.features)[:, 1] - 0.5,
+        "network alone": outputs(model.networks[0], standardise(test.features, model.scaling)),
+        "plain tree": plain.predict_proba(test.features)[:, 1] - 0.5,
     }
     labels = np.concatenate([train.labels, test.labels])
     return {
         "sizes": f"{labels.sum():,} + {(~labels).sum():,}",
-        "splits": len(model.networks),
-        "features": model.kept.sum(),
         "ranks": model.ranks,
         **{method: metrics(test.labels, values) for method, values in logits.items()},
     }
 
 
-def main(sets: Sets) -> None:
-    rows, rankings = [], []
-    for name in POSITIVES:
-        classes = [
-            features_of(measures, fitted_regression()) for measures in rebuilt_set(sets, name)
-        ]
-        for ratio in VIRUS_RATIOS if name == "virus" else RATIOS:
-            runs = [
-                sets.cached(f"h-dnn-{name}-{ratio}-{seed}", run, *classes, ratio, seed)
-                for seed in range(REPEATS)
-            ]
-            hybrid, *baselines = (
-                [x[method] for x in runs] for method in ("H-DNN", "network", "tree")
-            )
-            row = [name, f"1:{ratio:,}", runs[0]["sizes"]]
-            row += [spread(hybrid, metric) for metric in ("mean F", "F", "SE")]
-            row += ["{:.2f} / {:.2f}".format(*means(x, ("mean F", "F"))) for x in baselines]
-            rows.append([*row, "{:.1f} / {:.0f}".format(*means(runs, ("splits", "features")))])
-            if ratio == 1:
-                tops = np.mean([x["ranks"] for x in runs], axis=0).argsort()[:, :5]
-                rankings.append([name, *(", ".join(FEATURES[i] for i in top) for top in tops)])
-    header = ["set", "ratio", "hairpins", "mean F1", "miRNA F1", "SE", "network", "tree"]
-    print_table([*header, "splits / features"], rows)
-    print_table(["set, 1:1", "Select-K-Best", "recursive elimination"], rankings)
+def repeated(sets: Sets, name: str, ratios: list[int], repeats: int) -> dict[int, list[dict]]:
+    classes = [features_of(measures, fitted_regression()) for measures in rebuilt_set(sets, name)]
+    code = source_of(run, metrics, trees, rank_features, HDnn, outputs, Table, standardise)
+
+    def once(ratio: int, seed: int) -> dict:
+        job = partial(run, *classes, ratio, seed)
+        return cached(sets.cache, f"h-dnn-{name}-{ratio}", (job.args, code), job)
+
+    return {ratio: [once(ratio, seed) for seed in range(repeats)] for ratio in ratios}
+
+
+def print_summary(results: dict[str, dict[int, list[dict]]]) -> None:
+    """A cell is the mean F1 over both classes, the paper's in brackets, and the miRNAs' F1."""
+    ratios = list(next(iter(results.values())))
+    header("set", *(f"1:{ratio:,}" for ratio in ratios))
+    for name, own in results.items():
+        hybrid = {ratio: [x["H-DNN"] for x in runs] for ratio, runs in own.items()}
+        cells = (
+            f"{spread(runs, 'mean F')} ({short(PAPER[name][ratio])}) {short(mean(runs, 'F'))}"
+            for ratio, runs in hybrid.items()
+        )
+        row(name, *cells)
+    for method in BASELINES:
+        pooled = ([x[method] for own in results.values() for x in own[ratio]] for ratio in ratios)
+        row(method, *(short(mean(runs, "mean F")) for runs in pooled))
+
+
+def print_details(results: dict[str, dict[int, list[dict]]]) -> None:
+    titles = "mean F1", "miRNA F1", "SE", *BASELINES, "first by Select-K-Best", "by elimination"
+    header("set", "hairpins", *titles)
+    for name, own in results.items():
+        for runs in own.values():
+            hybrid = (spread([x["H-DNN"] for x in runs], m) for m in ("mean F", "F", "SE"))
+            baselines = (spread([x[method] for x in runs], "mean F") for method in BASELINES)
+            firsts = np.mean([x["ranks"] for x in runs], axis=0).argmin(axis=1)
+            row(name, runs[0]["sizes"], *hybrid, *baselines, *(FEATURES[i] for i in firsts))
+
+
+@benchmark(__doc__)
+@click.option("--repeats", default=3, type=click.IntRange(2), show_default=True)
+def main(sets: Sets, page: Path | None, repeats: int) -> None:
+    results = {name: repeated(sets, name, list(PAPER[name]), repeats) for name in PAPER}
+    publish("h-dnn-details", partial(print_details, results), page)
+    virus = {"virus": results.pop("virus")}  # its ratios are its own
+    publish("h-dnn", partial(print_summary, results), page)
+    publish("h-dnn-virus", partial(print_summary, virus), page)
 
 
 if __name__ == "__main__":
-    main(Sets.from_command_line(__doc__))
+    main()

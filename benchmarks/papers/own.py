@@ -1,31 +1,33 @@
 """mirscan's own architecture, trained on each paper's training split alone."""
 
-from cl_pmi import on_all, scored
-from figures import CL_PMI_METRICS, LMKL_D_METRICS, metrics, print_table, spread
-from lmkl_d import DRAWS
-from sets import Sets
+from functools import partial
+from pathlib import Path
 
-from scanner.models.stem.classifier import HairpinNet
+import scanner
+from benchmarks.pages import publish
+from benchmarks.papers import cl_pmi, lmkl_d
+from benchmarks.papers.sets import Sets, benchmark
+from scanner.models.protocol import Classifier
 from scanner.train.labelled import Labelled, split
-from scanner.train.stem import classifier as hairpin_training
+from scanner.train.stem import classifier as training
 
 HELD = 0.1  # of each training set, to set the threshold on
 
 
-def fit(data: Labelled) -> HairpinNet:
-    return hairpin_training.fit(*split(data, seed=0, fraction=HELD), seed=0)
+def fit(data: Labelled) -> Classifier:
+    return training.fit(*split(data, seed=0, fraction=HELD), seed=0)
 
 
-def main(sets: Sets) -> None:
-    print_table(["set", "model", *CL_PMI_METRICS], on_all(sets, "mirscan", fit))
-    runs = []
-    for draw in range(DRAWS):
-        train, test = (sets.lmkl_d.take(rows) for rows in sets.lmkl_d_draw(draw))
-        (result,) = sets.cached(f"mirscan-draw{draw}", scored, fit, train, test)
-        runs.append(metrics(*result))
-    row = ["mirscan", *(spread(runs, metric, 100) for metric in LMKL_D_METRICS)]
-    print_table(["", *LMKL_D_METRICS], [row])
+@benchmark(__doc__)
+def main(sets: Sets, page: Path | None) -> None:
+    modules = sorted(Path(scanner.__file__).parent.rglob("stem/*.py"))
+    trial = cl_pmi.Trial(sets, (HELD, [path.read_bytes() for path in modules]), fit)
+    publish("own", partial(cl_pmi.print_metrics, trial.on_folds() | trial.on_test_sets()), page)
+    sequences, labels = sets.lmkl_d
+    data = Labelled(sets.folded("lmkl-d-folds", sequences), labels)
+    runs = [trial.scored(*map(data.take, sets.lmkl_d_draw(k)))[0] for k in range(lmkl_d.DRAWS)]
+    publish("own-lmkl-d", partial(lmkl_d.print_metrics, {"mirscan": runs}), page)
 
 
 if __name__ == "__main__":
-    main(Sets.from_command_line(__doc__))
+    main()

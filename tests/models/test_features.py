@@ -85,6 +85,11 @@ def test_ensemble_features_match_a_sum_over_every_structure(sequence):
     assert found["dD"] == pytest.approx((p * (1 - p)).sum() / length, rel=0.02)
 
 
+def test_lonely_pairs_count_only_if_the_settings_allow_them():
+    hairpin = Hairpin("GAAAAC", "......", 0.0)
+    assert measure(hairpin)["folding"][2] == 0 < measure(hairpin, RNA.md())["folding"][2]
+
+
 def test_z_scores_match_those_from_real_shuffles():
     random = np.random.default_rng(0)
     shuffled = np.array([measure(fold(shuffle(LET_7, random)))["folding"] for _ in range(150)])

@@ -1,5 +1,7 @@
 """The parts of the published classifiers, each against a slow and plain oracle."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
@@ -9,12 +11,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from scanner.folding import fold
 from scanner.models.cl_pmi.classifier import ClPmi
+from scanner.models.cl_pmi.network import forward, predict
+from scanner.models.features.table import standardise
 from scanner.models.h_dnn.classifier import HDnn
+from scanner.models.h_dnn.network import outputs
 from scanner.models.lmkl_d.kernels import deep, localised
 from scanner.models.tensors import as_type
-from scanner.train.papers import svm
-from scanner.train.papers.cl_pmi import LAYOUT, focal_loss, initial_weights
-from scanner.train.papers.feature_selection import select_features
+from scanner.train.papers import h_dnn, svm
+from scanner.train.papers.cl_pmi import LAYOUT, focal_loss, initial_weights, with_statistics
+from scanner.train.papers.feature_ranks import rank_features
 from scanner.train.papers.h_dnn import best_threshold, trees
 from scanner.train.papers.lmkl_d import machines
 from scanner.train.tables import Table
@@ -70,7 +75,7 @@ def test_cl_pmi_matches_a_plain_implementation(random):
 
 def test_focal_loss_matches_its_formula_at_extremes():
     logits = np.array([np.log(4), np.log(4), -200, 200], np.float32)
-    expected = [-0.75 * 0.2**2 * np.log(0.8), -0.25 * 0.8**2 * np.log(0.2), 150, 0]
+    expected = [-0.25 * 0.2**2 * np.log(0.8), -0.75 * 0.8**2 * np.log(0.2), 50, 0]
     found = focal_loss(logits, np.array([1, 0, 1, 1], np.float32))
     assert np.asarray(found) == pytest.approx(expected, rel=1e-4)
 
@@ -97,7 +102,7 @@ def test_kernels_match_scikit_learn_on_explicit_feature_maps(random, parameters)
 def test_the_working_set_reaches_the_whole_problems_optimum(random, parameters, monkeypatch):
     monkeypatch.setattr(svm, "FIRST_ROWS", 20)
     x, labels = overlapping_classes(random, 700)
-    solution = svm.solve(localised, parameters, x, labels, np.ones(700))
+    solution = svm.solve(localised, parameters, x, labels, 1.0)
     matrix = svm.gram(localised, parameters, x)
     expected = SVC(kernel="precomputed").fit(matrix, labels).decision_function(matrix)
     found = matrix[:, solution.support] @ solution.coefficients + solution.bias
@@ -111,7 +116,7 @@ def test_the_working_set_reaches_the_whole_problems_optimum(random, parameters, 
 def test_gradients_match_solving_again(random, parameters, monkeypatch, name, kernel, objective):
     monkeypatch.setattr(svm, "TOLERANCE", 1e-7)
     x, labels = overlapping_classes(random, 500)
-    solve = lambda p: svm.solve(kernel, p, x, labels, np.full(500, 0.5))  # noqa: E731
+    solve = lambda p: svm.solve(kernel, p, x, labels, 0.5)  # noqa: E731
     solution = solve(parameters)
     gradient = svm.pull_back(kernel, parameters, x[solution.support], objective(solution)[1])[name]
     step = 3e-4 * gradient / np.linalg.norm(gradient)
@@ -131,7 +136,7 @@ def test_the_span_bound_counts_leave_one_out_errors(random, parameters, monkeypa
     for row, rest in enumerate(~np.eye(100, dtype=bool)):
         machine = SVC(C=100, kernel="precomputed").fit(matrix[rest][:, rest], labels[rest])
         errors += machine.predict(matrix[[row]][:, rest])[0] != labels[row]
-    bound = svm.span_bound(svm.solve(deep, parameters, x, labels, np.full(100, 100.0)))[0]
+    bound = svm.span_bound(svm.solve(deep, parameters, x, labels, 100.0))[0]
     assert errors > 5
     assert bound == pytest.approx(errors, abs=2)
 
@@ -153,8 +158,8 @@ def test_the_gini_cut_is_that_of_a_stump(seed):
 
 
 def test_each_split_of_h_dnn_purifies_its_leaves(random):
-    table = overlapping_classes(random, 600)
-    grown = list(trees(table, 0))
+    table = overlapping_classes(random, 3000)
+    grown = list(islice(trees(table, 0), 3))
     restored = HDnn.from_tensors(grown[-1].to_tensors())
     errors = [((expit(x.logits_of(table.features)) - table.labels) ** 2).sum() for x in grown]
     assert len(grown) > 2
@@ -162,10 +167,47 @@ def test_each_split_of_h_dnn_purifies_its_leaves(random):
     assert (restored.logits_of(table.features) == grown[-1].logits_of(table.features)).all()
 
 
-def test_ranking_finds_the_features_that_matter_and_drops_noise(random):
+def test_ranking_finds_the_features_that_matter(random):
     x, labels = overlapping_classes(random, 150)
     x[:, 0] = 0
-    kept, ranks = select_features(x, labels, random)
+    ranks = rank_features(x, labels, random)
     assert [set(np.flatnonzero(row <= 2)) for row in ranks] == [{3, 7}] * 2
-    assert kept[[3, 7]].all()
-    assert kept.sum() < 15
+
+
+def test_cl_pmis_statistics_are_those_of_its_final_weights(random):
+    weights = as_type(as_type(initial_weights(random), np.float16), np.float32)
+    letters = random.integers(1, 4, (32, 2, LAYOUT.width), np.uint8)
+    model = with_statistics(LAYOUT, weights, letters[None])
+    expected = np.asarray(forward(LAYOUT, weights, letters, own=True)[0])
+    found = predict(LAYOUT, as_type(model.weights, np.float32), letters)
+    assert expected.std() > 0.1
+    assert np.asarray(found) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_small_node_has_enough_steps_to_learn(random):
+    table = overlapping_classes(random, 30)
+    tree = next(trees(table, 0))
+    values = outputs(tree.networks[0], standardise(table.features, tree.scaling))
+    assert (np.where(table.labels, values, -values) > 2).all()
+    assert tree.kept.all()
+
+
+def test_h_dnns_idle_weights_decay(random):
+    x, labels = overlapping_classes(random, 30)
+    x[:, 0] = 0
+    start = h_dnn.initial_weights(random)
+    network = h_dnn.train_network(start, x, labels, 100, random)
+    before, after = (np.abs(w["dense0.kernel"][0]).mean() for w in (start, network))
+    assert after < 0.8 * before
+
+
+def test_the_deep_kernel_has_its_own_cost_and_rate(random):
+    table = overlapping_classes(random, 200)
+
+    def learned(**options):
+        return next(machines(table, deep_steps=2, gate_steps=0, **options))
+
+    usual, costly = learned(), learned(deep_cost=30)
+    assert np.abs(costly.kernel["deep"] - usual.kernel["deep"]).max() > 0.1
+    assert np.abs(costly.coefficients).max() == np.abs(usual.coefficients).max()
+    assert learned(deep_rate=0).kernel["deep"] == pytest.approx(-np.log(3))

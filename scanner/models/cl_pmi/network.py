@@ -16,17 +16,17 @@ EPSILON = 1e-3  # added to a variance
 
 
 def forward(
-    layout: Layout, weights: Weights, letters: Array, key: Array | None
+    layout: Layout, weights: Weights, letters: Array, key: Array | None = None, own: bool = False
 ) -> tuple[Array, dict[str, Array]]:
     """Logits (batch,) from letters (batch, branch, width).
 
-    A key means training: dropout is on, and the batch's own statistics are used and returned.
+    A key turns dropout on. With `own`, the batch's own statistics normalise it, and are returned.
     """
     statistics = {}
 
     def normalise(name: str, x: Array) -> Array:
         mean, deviation = weights[f"{name}.mean"], weights[f"{name}.deviation"]
-        if key is not None:
+        if own:
             rows = x.reshape(-1, x.shape[-1])
             # As products, since XLA's sums down a column are slow on a CPU.
             average = jnp.full(len(rows), 1 / len(rows))
@@ -48,7 +48,7 @@ def forward(
 
 @partial(jax.jit, static_argnames="layout")
 def predict(layout: Layout, weights: Weights, letters: Array) -> Array:
-    return forward(layout, weights, letters, None)[0]
+    return forward(layout, weights, letters)[0]
 
 
 def _branch(layout: Layout, weights: Weights, name: str, letters: Array) -> Array:

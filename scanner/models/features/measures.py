@@ -33,11 +33,14 @@ class Folding(NamedTuple):
     dF: float  # the second Laplacian eigenvalue of the tree of loops and stems
 
 
-def measure(hairpin: Hairpin) -> np.ndarray:
-    """A record of type `MEASURES`. Its cost is that of the partition function."""
+def measure(hairpin: Hairpin, settings: RNA.md | None = None) -> np.ndarray:
+    """A record of type `MEASURES`. Its cost is that of the partition function.
+
+    Give `settings` if the hairpin was folded with others than `fold_settings`.
+    """
     length = len(hairpin.sequence)
     stems = stem_tree(hairpin.structure)
-    p = pair_probabilities(hairpin)
+    p = pair_probabilities(hairpin, settings or fold_settings())
     folding = Folding(
         dG=hairpin.mfe / length,
         dP=hairpin.structure.count("(") / length,
@@ -57,9 +60,9 @@ def composition(sequence: str) -> tuple[NDArray[np.float64], float]:
     return counts / max(counts.sum(), 1), strong / max(known.sum(), 1)
 
 
-def pair_probabilities(hairpin: Hairpin) -> NDArray[np.float64]:
+def pair_probabilities(hairpin: Hairpin, settings: RNA.md) -> NDArray[np.float64]:
     """The probability of each pair that can form."""
-    compound = RNA.fold_compound(hairpin.sequence, fold_settings(), RNA.OPTION_PF)
+    compound = RNA.fold_compound(hairpin.sequence, settings, RNA.OPTION_PF)
     compound.exp_params_rescale(hairpin.mfe)  # or long, stable hairpins overflow
     compound.pf()
     matrix = np.array(compound.bpp())

@@ -13,6 +13,7 @@ from sklearn.metrics import average_precision_score
 from scanner.models.cl_pmi.classifier import ClPmi, encode_hairpins
 from scanner.models.cl_pmi.layout import Layout
 from scanner.models.cl_pmi.network import Weights, forward
+from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type
 from scanner.progress import Progress, silent
 from scanner.train.labelled import Labelled
@@ -28,15 +29,13 @@ PATIENCE = 20  # epochs without a better validation score before training stops
 AVERAGING = 0.99  # decay a step of the running mean of the weights, which is the model kept
 # The range of the first weights. Normalisation cancels their scale, so small ones learn faster.
 INITIAL = 0.03
+MEASURED = 32  # batches behind normalisation's statistics: a mean is then within 2% of a deviation
 OPTIMISER = optax.adam(RATE)
 
 
-def focal_loss(logits: Array, labels: Array) -> Array:
-    """Lin et al. 2017. ALPHA weighs the negatives, the larger class, and 1 - ALPHA the miRNAs.
-
-    The other way round, a threshold of 0.5 misses so many that validation F falls by 0.05 or more.
-    """
-    return optax.sigmoid_focal_loss(logits, labels, alpha=1 - ALPHA, gamma=GAMMA)
+def focal_loss(logits: Array, labels: Array, alpha: float = ALPHA) -> Array:
+    """Lin et al. 2017. `alpha` weighs class 1, the miRNAs, and 1 - `alpha` the others."""
+    return optax.sigmoid_focal_loss(logits, labels, alpha=alpha, gamma=GAMMA)
 
 
 def class_weighted_loss(logits: Array, labels: Array) -> Array:
@@ -66,12 +65,15 @@ def fit(
     best, best_score, best_epoch = ClPmi(layout, as_type(weights, np.float16)), -np.inf, 0
     for epoch in range(epochs):
         progress("Training CL-PMI", epoch, epochs)
-        for rows in np.resize(random.permutation(len(train)), (steps, BATCH)):
+        batches = np.resize(random.permutation(len(train)), (steps, BATCH))
+        for rows in batches:
             state = _step(state, letters[rows], labels[rows], random.integers(2**31), layout, loss)
-        model = ClPmi(layout, as_type(state[1], np.float16))
+        if validation is None and epoch < epochs - 1:
+            continue
+        model = with_statistics(layout, state[1], letters[batches[:MEASURED]])
         if validation is None:
             best = model
-            continue
+            break
         score = average_precision_score(validation.labels, model.logits(validation.hairpins))
         if score > best_score:
             best_score, best_epoch = score, epoch
@@ -81,6 +83,13 @@ def fit(
             break
     progress("Training CL-PMI", epochs, epochs)
     return best
+
+
+def with_statistics(layout: Layout, weights: Tensors, batches: np.ndarray) -> ClPmi:
+    """The finished model: normalisation's statistics are measured last, without dropout."""
+    each = [_statistics(layout, weights, letters) for letters in batches]
+    means = {name: np.mean([batch[name] for batch in each], axis=0) for name in each[0]}
+    return ClPmi(layout, as_type({**weights, **means}, np.float16))
 
 
 def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
@@ -95,6 +104,11 @@ def initial_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
     return weights
 
 
+@partial(jax.jit, static_argnames="layout")
+def _statistics(layout: Layout, weights: Weights, letters: Array) -> dict[str, Array]:
+    return forward(layout, weights, letters, own=True)[1]
+
+
 @partial(jax.jit, static_argnames=("layout", "loss"), donate_argnames="state")
 def _step(
     state: tuple, letters: Array, labels: Array, seed: Array, layout: Layout, loss: Loss
@@ -102,13 +116,12 @@ def _step(
     """One update of the weights, their running mean and the optimiser's state."""
     weights, average, moments = state
 
-    def objective(weights: Weights) -> tuple[Array, dict[str, Array]]:
-        logits, statistics = forward(layout, weights, letters, jax.random.key(seed))
-        return loss(logits, labels).mean() + L2 * (weights["dense.kernel"] ** 2).sum(), statistics
+    def objective(weights: Weights) -> Array:
+        logits, _ = forward(layout, weights, letters, jax.random.key(seed), own=True)
+        return loss(logits, labels).mean() + L2 * (weights["dense.kernel"] ** 2).sum()
 
-    gradient, statistics = jax.grad(objective, has_aux=True)(weights)
-    updates, moments = OPTIMISER.update(gradient, moments)
-    weights = {**optax.apply_updates(weights, updates), **statistics}
+    updates, moments = OPTIMISER.update(jax.grad(objective)(weights), moments)
+    weights = optax.apply_updates(weights, updates)
     count = optax.tree.get(moments, "count")
     share = jnp.maximum(1 - AVERAGING, 9 / (8 + count))  # forgets the first steps quickly
     return weights, optax.incremental_update(weights, average, share), moments

@@ -19,11 +19,15 @@ from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type
 from scanner.progress import Progress, silent
 from scanner.train.labelled import Labelled
-from scanner.train.papers.feature_selection import select_features
+from scanner.train.papers.feature_ranks import rank_features
 from scanner.train.tables import Table
 
 EPOCHS = 2  # the paper's
 BATCH, OPTIMISER = 64, optax.adam(1e-3)  # the paper gives neither
+L2 = 1e-4  # on every layer's weights; the paper gives no value
+# Two epochs of a small node are too few steps for a new network to learn from. One that is being
+# fine-tuned has no such floor, since it would forget what it knew.
+MIN_STEPS = 100
 MIN_GAIN = 0.005  # a split helps if it removes this share of the root's Gini impurity
 MAX_SPLITS = 6  # each stores a network of 330 kB
 LEEWAY = 0.5  # see `HDnn`; any value below 1 leaves the calls as they are
@@ -69,14 +73,17 @@ def trees(
     labels = table.labels
     scaling = init.scaling if init else table.scaling()
     x = standardise(table.features, scaling)
-    kept, ranks = (init.kept, init.ranks) if init else select_features(x, labels, random)
-    x = x * kept
+    kept, ranks = (
+        (init.kept, init.ranks) if init else (np.ones(x.shape[1]), rank_features(x, labels, random))
+    )
+    x = x * kept.astype(np.float32)
     least_gain = MIN_GAIN * impurity(labels.sum(), len(labels))
 
     def propose(node: int) -> Split:
         rows = nodes[node]
         start = init.networks[0] if init else initial_weights(random)
-        network = train_network(start, x[rows], labels[rows], epochs, random)
+        steps = max(-(-epochs * len(rows) // BATCH), 1 if init else MIN_STEPS)
+        network = train_network(start, x[rows], labels[rows], steps, random)
         values = outputs(network, x[rows])
         threshold, gain = best_threshold(values, labels[rows])
         sides = rows[values <= threshold], rows[values > threshold]
@@ -141,14 +148,14 @@ def initial_weights(random: np.random.Generator) -> Tensors:
 
 
 def train_network(
-    start: Tensors, x: np.ndarray, labels: np.ndarray, epochs: int, random: np.random.Generator
+    start: Tensors, x: np.ndarray, labels: np.ndarray, steps: int, random: np.random.Generator
 ) -> Tensors:
-    """Minimise cross-entropy, with no resampling and no class weights."""
+    """Minimise cross-entropy and the L2 term, with no resampling and no class weights."""
     weights = as_type(start, np.float32)
     state = (weights, OPTIMISER.init(weights))
-    for _ in range(epochs):
-        for rows in np.resize(random.permutation(len(x)), (-(-len(x) // BATCH), BATCH)):
-            state = _step(state, x[rows], labels[rows].astype(np.float32), random.integers(2**31))
+    order = [random.permutation(len(x)) for _ in range(-(-steps * BATCH // len(x)))]
+    for rows in np.resize(order, (steps, BATCH)):
+        state = _step(state, x[rows], labels[rows].astype(np.float32), random.integers(2**31))
     return as_type(state[0], np.float16)
 
 
@@ -158,7 +165,8 @@ def _step(state: tuple, x: Array, labels: Array, seed: Array) -> tuple:
 
     def objective(weights: dict[str, Array]) -> Array:
         logits = forward(weights, x, jax.random.key(seed))
-        return optax.sigmoid_binary_cross_entropy(logits, labels).mean()
+        squares = sum((w**2).sum() for name, w in weights.items() if name.endswith("kernel"))
+        return optax.sigmoid_binary_cross_entropy(logits, labels).mean() + L2 * squares
 
     updates, moments = OPTIMISER.update(jax.grad(objective)(weights), moments)
     return optax.apply_updates(weights, updates), moments

@@ -61,13 +61,16 @@ def machines(
     *,
     deep_steps: int | None = DEEP_STEPS,
     gate_steps: int = GATE_STEPS,
-    positive_cost: float = COST,
+    deep_cost: float = COST,
+    deep_rate: float = DEEP_RATE,
 ) -> Iterator[LmklD]:
-    """The machine at each step of the gate. With `deep_steps` None it has no deep kernel."""
+    """The machine at each step of the gate. With `deep_steps` None it has no deep kernel.
+
+    The deep kernel is learned first, in a machine of its own whose C is `deep_cost`.
+    """
     shuffles = init.shuffles if init else fitted_regression()
     scaling = init.scaling if init else table.scaling()
     x = standardise(table.features, scaling)
-    costs = np.where(table.labels, positive_cost, COST)
     even = {
         "scale": SCALE,
         "gate": np.zeros((len(FEATURES) + 1, BASE_KERNELS + (deep_steps is not None))),
@@ -81,6 +84,7 @@ def machines(
         objective: Callable[[svm.Solution], tuple[float, np.ndarray]],
         steps: int,
         rate: float,
+        cost: float,
     ) -> Iterator[svm.Solution]:
         """Solve the dual and step `parameters[name]`, in turn."""
         optimiser = optax.adam(rate)
@@ -88,7 +92,7 @@ def machines(
         solution = None
         for step in range(steps + 1):
             progress(f"Training LMKL-D's {name} weights", step, steps)
-            solution = svm.solve(kernel, parameters, x, table.labels, costs, solution)
+            solution = svm.solve(kernel, parameters, x, table.labels, cost, solution)
             yield solution
             if step < steps:
                 slope = objective(solution)[1]
@@ -97,9 +101,10 @@ def machines(
                 parameters[name] = parameters[name] + np.asarray(update)
 
     if deep_steps:
-        for _ in descend("deep", kernels.deep, svm.span_bound, deep_steps, DEEP_RATE):
+        for _ in descend("deep", kernels.deep, svm.span_bound, deep_steps, deep_rate, deep_cost):
             pass
-    for solution in descend("gate", kernels.localised, svm.dual_objective, gate_steps, GATE_RATE):
+    solutions = descend("gate", kernels.localised, svm.dual_objective, gate_steps, GATE_RATE, COST)
+    for solution in solutions:
         machine = as_type(
             {"coefficients": solution.coefficients, "bias": [solution.bias]}, np.float32
         )

@@ -34,10 +34,10 @@ def solve(
     parameters: Parameters,
     x: np.ndarray,
     labels: np.ndarray,
-    costs: np.ndarray,
+    cost: float,
     previous: Solution | None = None,
 ) -> Solution:
-    """The dual's optimum, where each row's alpha is at most its cost.
+    """The dual's optimum, where each alpha is at most `cost`.
 
     LIBSVM sees only the rows near the margin. Any other row that then violates it is added, until
     none does, so the result is that of the whole problem without its kernel matrix.
@@ -51,8 +51,8 @@ def solve(
     while True:
         rows = np.flatnonzero(working)
         matrix = gram(kernel, parameters, x[rows])
-        machine = SVC(kernel="precomputed", tol=TOLERANCE)
-        machine.fit(matrix, labels[rows], sample_weight=costs[rows])
+        machine = SVC(C=cost, kernel="precomputed", tol=TOLERANCE)
+        machine.fit(matrix, labels[rows])
         support, coefficients = rows[machine.support_], machine.dual_coef_[0]
         bias = float(machine.intercept_[0])
         decisions = expansion(kernel, parameters, x, x[support], coefficients) + bias
@@ -60,7 +60,7 @@ def solve(
         near = margins < NEAR
         near[support] = True
         if (margins[~working] > 1 - TOLERANCE).all():
-            bounded = np.abs(coefficients) >= costs[support] * (1 - 1e-9)
+            bounded = np.abs(coefficients) >= cost * (1 - 1e-9)
             among = matrix[np.ix_(machine.support_, machine.support_)]
             return Solution(support, coefficients, bounded, bias, among, near)
         working |= near
