@@ -166,6 +166,8 @@ class Scan:
     libraries: tuple[LibraryCounts, ...] = ()
     circular: tuple[str, ...] = ()  # sequences on which a hit may run past the end, to the start
     weights: str = ""  # a checksum of the model, which tells two of one name apart
+    prefix: str = ""  # of the hits' names, from `annotate`
+    locus_tag: str = ""  # the prefix of NCBI's locus tags, likewise
     extra: tuple[str, ...] = ()  # GFF3 directives that others added
     # Only from a saved scan of many sequences: all but the longest. `lengths` may lack them.
     series: tuple[Series, ...] = ()

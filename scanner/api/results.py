@@ -1,17 +1,24 @@
 """The hits of a scan, which can filter and write themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import make_dataclass
 from pathlib import Path
-from typing import Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from scanner.cutoffs import apply_cutoffs, or_default, overlay
 from scanner.errors import UsageError
 from scanner.formats.destinations import open_destination
+from scanner.formats.fields import FIELDS, TERMS
 from scanner.formats.gff import read_scan
 from scanner.formats.layouts import Layout
 from scanner.formats.profiles import Profile, load_profile
 from scanner.formats.writers import scan_lines
 from scanner.hits import Cutoffs, Hit, Scan
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from scanner.annotate.lineages import Completeness
 
 
 class Result(Scan):
@@ -49,6 +56,46 @@ class Result(Scan):
             cutoffs = or_default(overlay(cutoffs, tuned.cutoffs), self)
         return apply_cutoffs(self, cutoffs)
 
+    def annotate(
+        self,
+        *,
+        prefix: str | None = None,
+        known: str | Path | Iterable[str | Path] = (),
+        genes: str | Path | None = None,
+        locus_tag: str | None = None,
+    ) -> Self:
+        """The hits with names, and what the files say of them, as from `mirscan annotate`."""
+        from scanner.annotate.pipeline import annotate
+
+        paths = [known] if isinstance(known, str | Path) else list(known)
+        return annotate(self, prefix, paths, genes, locus_tag)
+
+    def families(self, lineage: str | None = None) -> "Completeness":
+        """The genes of each family, and those missing, as from `mirscan families`."""
+        from scanner.annotate.lineages import completeness
+
+        return completeness(self, lineage)
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that `--summary` writes."""
+        from scanner.annotate.summary import summarise
+
+        return summarise(self)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each hit's values, flat and with the same keys. `pandas.DataFrame(result)` has these."""
+        rows = [_row(hit) for hit in self.hits]
+        blank = dict.fromkeys(key for row in rows for key in row)
+        return [blank | row for row in rows]
+
+    def __array__(self, dtype: object = None, copy: object = None) -> "np.ndarray":
+        """The rows as dataclasses: pandas asks for this, and makes a column of each field."""
+        import numpy as np
+
+        rows = self.rows()
+        record = make_dataclass("Row", rows[0] if rows else ())
+        return np.array([record(**row) for row in rows], object)
+
     def write(
         self,
         target: str | Path | TextIO,
@@ -74,6 +121,17 @@ class Result(Scan):
                     f"the profile {name} is for the {what} {wanted}, and these hits were scored "
                     f"as {used}: scan again with --profile {name}"
                 )
+
+
+def _row(hit: Hit) -> dict[str, Any]:
+    row = {key: getattr(hit, key) for key in ("id", "name", "seqid", "start", "end", "strand")}
+    row["score"] = hit.score
+    for field in FIELDS:
+        if field is TERMS:
+            row |= {field.name + term: odds for term, odds in hit.evidence.items()}
+        elif part := hit if field.part == "hit" else getattr(hit, field.part):
+            row[field.name] = getattr(part, field.member)
+    return row | {f"mature_{arm.side}": hit.mature(arm) for arm in hit.arms}
 
 
 def read_hits(path: str | Path) -> Result:

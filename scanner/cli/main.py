@@ -18,6 +18,8 @@ from scanner.errors import MirscanError
 COMMANDS = {
     "scan": "Find miRNA precursors in a genome. This is the default.",
     "filter": "Apply stricter cut-offs to a saved scan, or convert it.",
+    "annotate": "Name the hits, and say which are known and where they lie.",
+    "families": "Count the genes of each family, in one scan or many.",
     "classify": "Score ready-made hairpins.",
     "tune": "Choose cut-offs for a species, and save them as a profile.",
     "evaluate": "Compare hits with known miRNAs.",

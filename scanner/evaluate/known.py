@@ -57,10 +57,7 @@ def load_known(
             raise
         loci = _locate(path, genome, hits or (), note)
     else:
-        if annotation.types:
-            raise DataError(f"{path}: {no_hairpin_among(annotation.types)}")
-        _check_sizes([x.length for x in annotation.loci], path)
-        loci = _place(annotation, path, lengths, series, note)
+        loci = place_known(annotation, path, lengths, series, note)
     genes = [x for x in loci if not x.neutral and x.length >= SHORTEST_HAIRPIN]
     neutral = [x for x in loci if x.neutral]
     if short := len(loci) - len(genes) - len(neutral):
@@ -75,6 +72,16 @@ def load_known(
     if len(merged) < len(genes):
         note(f"{path}: genes that overlap count once, so {len(genes):,} are {len(merged):,} loci")
     return merged + neutral
+
+
+def place_known(
+    annotation: Annotation, path: str | Path, lengths: Lengths, series: Sequence[Series], note: Note
+) -> list[Locus]:
+    """Every hairpin of a file that lies on a scanned sequence, under the scan's name for it."""
+    if annotation.types:
+        raise DataError(f"{path}: {no_hairpin_among(annotation.types)}")
+    _check_sizes([x.length for x in annotation.loci], path)
+    return _place(annotation, path, lengths, series, note)
 
 
 def load_ignored(

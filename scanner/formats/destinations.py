@@ -72,7 +72,7 @@ def _bgzip(path: Path, lines: Iterable[bytes]) -> None:
 
 
 def _index_path(path: str | Path, scan: Scan, layout: Layout) -> Path | None:
-    if layout.format not in ("gff3", "bed") or is_stream(path):
+    if layout.format not in ("gff3", "ncbi", "mirbase", "bed") or is_stream(path):
         return None
     if layout.sort != "position":
         log.warning(f"{path} is in rank order, so it is not indexed")
@@ -87,7 +87,7 @@ def _tabix(data: Path, index: Path, layout: Layout) -> None:
     make = partial(
         pysam.tabix_index, str(data), index=str(index), csi=index.suffix == ".csi", force=True
     )
-    if layout.format == "gff3":
+    if layout.format != "bed":
         make(preset="gff")
     else:
         # The BED preset trips on a track line, and skips sequences whose names start with #.

@@ -19,6 +19,7 @@ _ONCE_LISTED = 10_000  # by release 0.1.0, which said nothing of the rest
 _SETTINGS = (
     *("mirscan-format", "mirscan-version", "model", "weights", "clade", "bases", "min-score"),
     *("max-mfe", "top", "default-min-score", "conserved-families", "hits"),
+    *("prefix", "locus-tag"),
 )
 _BREAKING = re.compile(r"^[#>]|%(?=[0-9A-Fa-f]{2})|[\s\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,\udc80-\udcff]")
@@ -54,6 +55,7 @@ def header_lines(scan: Scan) -> Iterator[str]:
         *(FORMAT_VERSION, escape_name(scan.version), escape_name(scan.model)),
         *(escape_name(scan.weights), scan.clade, scan.bases, scan.cutoffs.min_score),
         *(scan.cutoffs.max_mfe, scan.cutoffs.top, scan.default_min_score, families, len(scan.hits)),
+        *(scan.prefix, scan.locus_tag),
     )
     yield "##gff-version 3\n"
     for key, value in zip(_SETTINGS, settings, strict=True):
@@ -148,6 +150,8 @@ class Header:
             libraries=tuple(self.libraries),
             circular=tuple(self.circular),
             weights=unescape(settings.get("weights", "")),
+            prefix=settings.get("prefix", ""),
+            locus_tag=settings.get("locus-tag", ""),
             extra=tuple(self.extra),
             series=self.series,
         )

@@ -1,36 +1,40 @@
 """A whole scan as GFF3. docs/formats.md describes the format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scanner.formats.fields import SCORE, arm_id, arm_name, hit_fields, hit_name
 from scanner.formats.gff_header import escape_name, escape_value, header_lines
 from scanner.hits import Arm, Hit, Scan
 
+Feature = tuple[str, Hit | Arm, str]  # a row's type, what it spans, and its attributes
+
 
 def gff_lines(scan: Scan, hits: Sequence[Hit], by_position: bool) -> Iterator[str]:
     """The header, then the rows of `hits`."""
     yield from header_lines(scan)
+    yield from feature_lines(scan, hits, by_position, _features)
+
+
+def feature_lines(
+    scan: Scan, hits: Sequence[Hit], by_position: bool, features: Callable[[Hit], Iterable[Feature]]
+) -> Iterator[str]:
+    """The rows that `features` gives each hit, in any layout of GFF3."""
     crossed = dict.fromkeys(hit.seqid for hit in hits if hit.end > scan.lengths[hit.seqid])
-    rows: list[tuple[str, int, Hit | None, Arm | None]] = [(x, 0, None, None) for x in crossed]
+    rows = [(x, 0, _circular_row(x, scan.lengths[x])) for x in crossed]
     for hit in hits:
-        rows.append((hit.seqid, hit.start, hit, None))
-        rows += ((hit.seqid, arm.start % scan.lengths[hit.seqid], hit, arm) for arm in hit.arms)
+        for kind, part, attributes in features(hit):
+            start = part.start % scan.lengths[hit.seqid]
+            rows.append((hit.seqid, start, _row(hit, kind, start, part, attributes)))
     if by_position:
         # Tabix needs rows in order, and the arms of overlapping hairpins interleave.
         order = {name: number for number, name in enumerate(scan.lengths)}
         rows.sort(key=lambda row: (order[row[0]], row[1]))
-    for seqid, start, owner, arm in rows:
-        if owner is None:
-            yield circular_row(seqid, scan.lengths[seqid])
-        elif arm is None:
-            yield _row(owner, "pre_miRNA", start, owner, _hairpin_attributes(owner))
-        else:
-            yield _row(owner, "miRNA", start, arm, _arm_attributes(owner, arm))
+    yield from (line for _, _, line in rows)
 
 
-def circular_row(seqid: str, length: int) -> str:
+def _circular_row(seqid: str, length: int) -> str:
     """The row that allows others on this sequence to end past its length."""
-    attributes = f"ID={escape_value(seqid)};Is_circular=true"
+    attributes = f"ID={escape_value(seqid)};Name={escape_value(seqid)};Is_circular=true"
     return f"{escape_name(seqid)}\tmirscan\tregion\t1\t{length}\t.\t.\t.\t{attributes}\n"
 
 
@@ -38,8 +42,16 @@ def _row(hit: Hit, kind: str, start: int, part: Hit | Arm, attributes: str) -> s
     place = (
         f"{escape_name(hit.seqid)}\tmirscan\t{kind}\t{start + 1}\t{start + part.end - part.start}"
     )
-    extra = "".join(f";{key}={value}" if value else f";{key}" for key, value in part.extra)
-    return f"{place}\t{SCORE.text(hit.score)}\t{hit.strand}\t.\t{attributes}{extra}\n"
+    return f"{place}\t{SCORE.text(hit.score)}\t{hit.strand}\t.\t{attributes}\n"
+
+
+def _features(hit: Hit) -> Iterator[Feature]:
+    yield "pre_miRNA", hit, _hairpin_attributes(hit) + _extra(hit)
+    yield from (("miRNA", arm, _arm_attributes(hit, arm) + _extra(arm)) for arm in hit.arms)
+
+
+def _extra(part: Hit | Arm) -> str:
+    return "".join(f";{key}={value}" if value else f";{key}" for key, value in part.extra)
 
 
 def _hairpin_attributes(hit: Hit) -> str:

@@ -76,12 +76,21 @@ def _level_of_type(kind: str) -> int | None:
     return next((n for n, x in enumerate(_LEVELS) if re.fullmatch(x, kind)), None)
 
 
+def biotype_in(tags: dict[str, str]) -> str | None:
+    return next((tags[x] for x in _BIOTYPE_TAGS if x in tags), None)
+
+
+def is_mirna_row(row: Row) -> bool:
+    """Whether it is a miRNA's gene, transcript, hairpin or arm."""
+    return _level(row, row.type.lower()) is not None
+
+
 def _is_mirna(row: Row) -> bool | None:
     """What the row's attributes say, if anything."""
     tags = row.tags()
     if "mirna" in tags and row.cells[1] == "ShortStack":
         return tags["mirna"] == "Y"
-    biotype = next((tags[x] for x in _BIOTYPE_TAGS if x in tags), None)
+    biotype = biotype_in(tags)
     return None if biotype is None else biotype.lower() in _MIRNA_BIOTYPES
 
 

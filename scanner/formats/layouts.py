@@ -6,7 +6,7 @@ from typing import Self
 
 from scanner.errors import UsageError
 
-FORMATS = ("gff3", "bed", "tsv", "fasta", "mature", "counts")
+FORMATS = ("gff3", "bed", "tsv", "fasta", "mature", "counts", "ncbi", "mirbase")
 ORDERS = ("position", "rank")
 BGZIP_SUFFIXES = (".gz", ".bgz")
 

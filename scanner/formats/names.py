@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -16,6 +16,19 @@ _NUMBER = re.compile("([0-9]{1,18})")
 def _plain(name: str) -> str:
     name = name.lower().removeprefix("chromosome_").removeprefix("chr")
     return "m" if name in ("mt", "mtdna") else name
+
+
+def name_matcher(targets: Iterable[str]) -> Callable[[str], str | None]:
+    """The function that gives one name's target, as `match_names` does."""
+    spellings = defaultdict(list)
+    for spelling in targets:
+        spellings[_plain(spelling)].append(spelling)
+
+    def target_of(name: str) -> str | None:
+        alike = spellings.get(_plain(name), [])
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    return target_of
 
 
 def match_names(
@@ -32,14 +45,7 @@ def match_names(
     >>> match_names(["NT_033778.4"], ["chr2R"], {"NT_033778.4": ["2R"]})
     {'NT_033778.4': 'chr2R'}
     """
-    spellings = defaultdict(list)
-    for spelling in targets:
-        spellings[_plain(spelling)].append(spelling)
-
-    def target_of(name: str) -> str | None:
-        alike = spellings.get(_plain(name), [])
-        return name if name in alike else alike[0] if len(alike) == 1 else None
-
+    target_of = name_matcher(targets)
     matches = {name: target for name in names if (target := target_of(name)) is not None}
     claims = {
         name: next(filter(None, map(target_of, others)), None)

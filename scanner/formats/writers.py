@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scanner.formats.fields import arm_name, hit_name
+from scanner.formats.gene_models import mirbase_lines, ncbi_lines
 from scanner.formats.gff_writer import gff_lines
 from scanner.formats.layouts import Layout
 from scanner.formats.tsv import count_table, hit_table
@@ -13,10 +14,14 @@ TRACK_LINE = 'track name=mirscan description="miRNA precursors predicted by mirs
 
 def scan_lines(scan: Scan, layout: Layout) -> Iterator[str]:
     by_position = layout.sort == "position"
-    hits = _in_position_order(scan) if by_position else scan.hits
+    hits = in_position_order(scan) if by_position else scan.hits
     match layout.format:
         case "gff3":
             yield from gff_lines(scan, hits, by_position)
+        case "ncbi":
+            yield from ncbi_lines(scan, hits, by_position)
+        case "mirbase":
+            yield from mirbase_lines(scan, hits, by_position)
         case "bed":
             if layout.track_line:
                 yield TRACK_LINE
@@ -32,7 +37,7 @@ def scan_lines(scan: Scan, layout: Layout) -> Iterator[str]:
                 yield from (f">{_word(arm_name(hit, x))}\n{hit.mature(x)}\n" for x in hit.arms)
 
 
-def _in_position_order(scan: Scan) -> list[Hit]:
+def in_position_order(scan: Scan) -> list[Hit]:
     order = {name: number for number, name in enumerate(scan.lengths)}
     return sorted(scan.hits, key=lambda hit: (order[hit.seqid], hit.start, hit.end, hit.strand))
 
