@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict, replace
 from typing import TypeVar
 
+from scanner.arguments import real_number, whole_number
 from scanner.errors import UsageError
 from scanner.hits import Cutoffs, Scan
 
@@ -13,15 +14,13 @@ AnyScan = TypeVar("AnyScan", bound=Scan)
 def valid_cutoffs(cutoffs: Cutoffs) -> Cutoffs:
     """The cut-offs in the types that are written out, if they make sense."""
     score, mfe, top = cutoffs.min_score, cutoffs.max_mfe, cutoffs.top
+    score = None if score is None else real_number("--min-score", score)
+    mfe = None if mfe is None else real_number("--max-mfe", mfe)
     if score is not None and not 0 <= score <= 1:
         raise UsageError(f"--min-score must be from 0 to 1, not {score}")
     if mfe is not None and not -math.inf < mfe <= 0:
         raise UsageError(f"--max-mfe must be a free energy of 0 or less, such as -20, not {mfe}")
-    if top is not None and top < 1:
-        raise UsageError(f"--top must be at least 1, not {top}")
-    return Cutoffs(
-        None if score is None else float(score), None if mfe is None else float(mfe), top
-    )
+    return Cutoffs(score, mfe, None if top is None else whole_number("--top", top, 1))
 
 
 def overlay(first: Cutoffs, second: Cutoffs) -> Cutoffs:

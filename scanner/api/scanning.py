@@ -1,11 +1,14 @@
 """Configure a scanner once, and give it genomes."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from scanner.api.results import Result
 from scanner.api.sources import Source, open_source
+from scanner.arguments import whole_number
 from scanner.cutoffs import apply_cutoffs, or_default, overlay, valid_cutoffs
 from scanner.errors import UsageError
 from scanner.formats.profiles import load_profile
@@ -13,12 +16,15 @@ from scanner.genome.regions import resolve_regions
 from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs
 from scanner.models.files import DEFAULT_MODEL, load_model
-from scanner.parallel.executors import PARALLEL_BASES, UNASKED_BASES, Executor, open_executor
+from scanner.parallel.executors import Executor, open_executor, valid_threads, workers_for
 from scanner.progress import Progress, silent
 from scanner.scan.pipeline import scan_genome, warm_up
-from scanner.scan.settings import CLADES, WINDOW_LIMITS, Settings
+from scanner.scan.settings import CLADES, STEP_LIMITS, WINDOW_LIMITS, Settings
 
 log = logging.getLogger(__name__)
+
+EXHAUSTIVE_COST = 500  # times that of a usual scan, roughly
+NEARLY_ALL = 0.95  # of the bases; repeats are up to 0.9 of real genomes
 
 
 class Scanner:
@@ -48,18 +54,18 @@ class Scanner:
         if tuned:
             self.cutoffs = overlay(self.cutoffs, tuned.cutoffs)
             clade, model = clade or tuned.clade, model or tuned.model
-        self.settings = Settings(
+        settings = Settings(
             clade=clade or Settings.clade,
             window=window,
             exhaustive=exhaustive,
             step=step,
             skip_masked=skip_masked,
         )
-        _check(self.settings)
+        self.settings = _valid_settings(settings)
         self.model = load_model(model or DEFAULT_MODEL)
         if tuned and tuned.model != self.model.name:
             log.warning(f"{profile} was tuned for the model {tuned.model}, not {self.model.name}")
-        self.threads = threads
+        self.threads = None if threads is None else valid_threads(threads)
         self.scheduler = scheduler
         self.workers = 0  # local processes that the last scan started
 
@@ -76,19 +82,13 @@ class Scanner:
         `regions` are as for `--region`, and `reads` are indexed BAM files.
         """
         specs, libraries = _listed(regions), _listed(reads)
-        self.workers = 0
-        with open_executor(self.model, self.threads, self.scheduler) as executor:
-
-            def reading(task: str, done: int, total: int | None) -> None:
-                if not specs:  # the workers get ready while the rest is read
-                    self._expect(done, executor)
-                progress(task, done, total)
-
-            with open_source(source, reading) as genome:
-                spans = resolve_regions(specs, genome) if specs else None
-                if libraries:
-                    _check_reads(libraries, genome)
-                self._expect(genome.size if spans is None else _total(spans), executor)
+        with open_source(source, progress) as genome:
+            spans = resolve_regions(specs, genome) if specs else None
+            if libraries:
+                _check_reads(libraries, genome)
+            if self.settings.skip_masked:
+                _warn_if_all_masked(genome)
+            with self._executor(genome.size if spans is None else _total(spans)) as executor:
                 scan = scan_genome(genome, self.model, self.settings, executor, spans, progress)
         scan = apply_cutoffs(scan, or_default(self.cutoffs, scan))
         if libraries:
@@ -97,22 +97,37 @@ class Scanner:
             scan = add_support(scan, libraries)
         return Result.of(scan)
 
-    def _expect(self, bases: int, executor: Executor) -> None:
-        """Start workers if this many bases are worth it."""
-        if bases > (PARALLEL_BASES if self.threads else UNASKED_BASES) or self.settings.exhaustive:
-            executor.scale_up(warm_up)
-            if self.scheduler is None and executor.threads > 1:
-                self.workers = executor.threads
+    @contextmanager
+    def _executor(self, bases: int) -> Iterator[Executor]:
+        """With as many workers as these bases are worth."""
+        work, threads = bases, self.threads
+        if self.settings.exhaustive:  # folding holds the GIL, so threads would gain nothing
+            work, threads = bases * EXHAUSTIVE_COST, valid_threads(threads)
+        self.workers = 0 if self.scheduler else workers_for(work, threads)
+        with open_executor(self.model, self.workers or threads, self.scheduler) as executor:
+            if self.workers:
+                executor.scale_up(warm_up)
+            yield executor
 
 
-def _check(settings: Settings) -> None:
-    shortest, longest = WINDOW_LIMITS
+def _valid_settings(settings: Settings) -> Settings:
     if settings.clade not in CLADES:
         raise UsageError(f"the clade must be one of {', '.join(CLADES)}, not {settings.clade}")
-    if settings.window is not None and not shortest <= settings.window <= longest:
-        raise UsageError(f"the window must be {shortest} to {longest} nt, not {settings.window}")
-    if settings.step < 1:
-        raise UsageError(f"the step must be at least 1 nt, not {settings.step}")
+    window = settings.window
+    return replace(
+        settings,
+        window=None if window is None else whole_number("the window", window, *WINDOW_LIMITS),
+        step=whole_number("the step", settings.step, *STEP_LIMITS),
+    )
+
+
+def _warn_if_all_masked(genome: Genome) -> None:
+    if genome.masked_bases > NEARLY_ALL * genome.bases:
+        log.warning(
+            f"{genome.masked_bases / genome.bases:.0%} of the input is masked (in lower case), so "
+            "--skip-masked leaves out all or nearly all hairpins. If case does not mark repeats "
+            "here, scan without it"
+        )
 
 
 def _check_reads(libraries: list[str], genome: Genome) -> None:

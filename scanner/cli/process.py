@@ -7,22 +7,20 @@ import sys
 from types import FrameType
 from typing import Any
 
-_THREAD_LIMITS = ("PJRT_NPROC", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+from scanner.parallel import resources
+
 _RETRY_SECONDS = 0.05
 
 
 def one_thread_per_process() -> None:
     """Keep JAX and BLAS to one thread, here and in workers. They read this when imported."""
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    os.environ.update(resources.ONE_THREAD)
 
 
 def peak_memory(workers: int) -> int:
     """Bytes: the peak of this process, plus that of the largest finished worker for each worker."""
-    own, worker = (
-        resource.getrusage(who).ru_maxrss
-        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    return (own + workers * worker) * (1 if sys.platform == "darwin" else 1024)
+    own, worker = map(resources.peak_memory, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return own + workers * worker
 
 
 class Interruptions:

@@ -12,7 +12,7 @@ from scanner.cli.console import note, progress_bar
 from scanner.cli.process import peak_memory
 from scanner.formats.layouts import Layout
 from scanner.hits import Scan
-from scanner.scan.settings import WINDOW_LIMITS, Settings
+from scanner.scan.settings import STEP_LIMITS, WINDOW_LIMITS, Settings
 
 
 @click.command("scan")
@@ -39,7 +39,7 @@ from scanner.scan.settings import WINDOW_LIMITS, Settings
 @click.option("--exhaustive", is_flag=True, help="Fold every window. Hundreds of times slower.")
 @click.option(
     "--step",
-    type=click.IntRange(min=1),
+    type=click.IntRange(*STEP_LIMITS),
     metavar="N",
     help=f"Bases between the windows of --exhaustive.  [default: {Settings.step}]",
 )

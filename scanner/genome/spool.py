@@ -22,7 +22,7 @@ OVERHANG = 1_000  # bases; longer than any precursor with its flanks
 
 # The sixteen letters that four bits hold. That leaves no room for the case of a two-base code.
 _LETTERS = "ACGTacgtRYKMSWNn"
-_FIRST_UNSURE, _FIRST_N = _LETTERS.index("R"), _LETTERS.index("N")
+_FIRST_LOWER, _FIRST_UNSURE, _FIRST_N = map(_LETTERS.index, "aRN")
 # Complementary codes (R and Y, K and M) stand for complementary bases in each allele.
 _ALLELES = "ACGTACGTATGCCANN", "ACGTACGTGCTAGTNN"
 _BUFFER_SIZE = 1 << 18  # bases
@@ -56,8 +56,7 @@ class Genome:
         names: list[str],
         lengths: NDArray[np.int64],
         circular: NDArray[np.bool_],
-        bases: int,
-        unsure: int,
+        counts: NDArray[np.int64],
     ) -> None:
         self._file = file
         self.names = names
@@ -66,8 +65,10 @@ class Genome:
         self.extents = lengths + circular * np.clip(lengths - 1, 0, OVERHANG)  # with the overhang
         self.offsets = np.cumsum(self.extents + 1) - self.extents - 1
         self.size = int(self.extents.sum()) + max(len(names) - 1, 0)
-        self.bases = bases  # without N, and without overhangs
-        self.unsure = unsure  # how many of those are two-base codes
+        upper_case, sure, bases = counts.tolist()
+        self.bases: int = bases  # without N, and without overhangs
+        self.unsure: int = bases - sure  # how many of those are two-base codes
+        self.masked_bases: int = sure - upper_case
 
     def __enter__(self) -> Self:
         return self
@@ -136,7 +137,7 @@ class _Packer:
         with temporary_space():
             self._file = tempfile.TemporaryFile()  # noqa: SIM115 (the Genome closes it)
         self._nibbles = bytearray()
-        self._bases = self._unsure = 0
+        self._counts = np.zeros(3, np.int64)
 
     def __enter__(self) -> Self:
         return self
@@ -152,29 +153,31 @@ class _Packer:
             self._pack()
 
     def discount(self, overhang: bytes) -> None:
-        self._count(np.frombuffer(overhang, np.uint8), -1)
+        self._counts -= _count(np.frombuffer(overhang, np.uint8))
 
     def finish(
         self, names: list[str], lengths: NDArray[np.int64], circular: NDArray[np.bool_]
     ) -> Genome:
         self._nibbles += _GAP  # completes the last byte
         self._pack()
-        return Genome(self._file, names, lengths, circular, self._bases, self._unsure)
+        return Genome(self._file, names, lengths, circular, self._counts)
 
     def _pack(self) -> None:
         even = len(self._nibbles) // 2 * 2
         nibbles = np.frombuffer(self._nibbles[:even], np.uint8)
         del self._nibbles[:even]
-        self._count(nibbles, 1)
+        self._counts += _count(nibbles)
         pairs = nibbles.view("<u2")
         with temporary_space():
             self._file.write((pairs | pairs >> 4).astype(np.uint8).data)
             self._file.flush()
 
-    def _count(self, nibbles: NDArray[np.uint8], sign: int) -> None:
-        bases = int(np.count_nonzero(nibbles < _FIRST_N))
-        self._bases += sign * bases
-        self._unsure += sign * (bases - int(np.count_nonzero(nibbles < _FIRST_UNSURE)))
+
+def _count(nibbles: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """The sure bases in upper case, the sure bases, and all bases."""
+    return np.array(
+        [np.count_nonzero(nibbles < x) for x in (_FIRST_LOWER, _FIRST_UNSURE, _FIRST_N)]
+    )
 
 
 class Spool:

@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in local workers, or on a Dask cluster."""
 
+import logging
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -7,8 +8,12 @@ from functools import partial
 from itertools import islice
 from typing import Any, Protocol, Self, TypeVar
 
+from scanner.arguments import whole_number
 from scanner.errors import UsageError
 from scanner.parallel.processes import Pool, in_order
+from scanner.parallel.resources import available_cpus, check_device, memory_limit, room_for
+
+log = logging.getLogger(__name__)
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -19,6 +24,8 @@ PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker 
 # Each worker spends seconds on its start. Unless the user asks for workers, threads do a job of up
 # to this size: they cannot share the folding, but need a quarter less CPU and half the memory.
 UNASKED_BASES = 80_000_000
+WORKER_BYTES = 600_000_000  # with JAX, the model and a chunk, and a fifth to spare
+THREAD_BYTES = 30_000_000  # a chunk and what its stages make of it
 
 
 class Executor(Protocol):
@@ -43,11 +50,9 @@ def open_executor(
     context: object, threads: int | None = None, scheduler: str | None = None
 ) -> Executor:
     """With no `threads`, use the CPUs that this job may use."""
-    if threads is None:
-        threads = available_cpus()
-    if not 1 <= threads <= MAX_THREADS:
-        raise UsageError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+    threads = valid_threads(threads)
     if scheduler is None:
+        check_device()
         return LocalExecutor(context, threads)
     try:
         from scanner.parallel.dask import DaskExecutor
@@ -56,11 +61,29 @@ def open_executor(
     return DaskExecutor(context, threads, scheduler)
 
 
-def available_cpus() -> int:
-    """As limited by CPU affinity and by a container's quota."""
-    from joblib import cpu_count
+def valid_threads(threads: int | None) -> int:
+    """With none given, the CPUs that this job may use."""
+    if threads is None:
+        return min(available_cpus(), MAX_THREADS)
+    return whole_number("--threads", threads, 1, MAX_THREADS)
 
-    return min(cpu_count(), MAX_THREADS)
+
+def workers_for(bases: int, threads: int | None) -> int:
+    """How many processes to start for a scan of this many bases, or of as much work: 0, or 2 on."""
+    if bases <= (PARALLEL_BASES if threads else UNASKED_BASES):
+        return 0
+    workers = _that_fit(min(valid_threads(threads), -(-bases // PARALLEL_BASES)))
+    return workers if workers > 1 else 0
+
+
+def _that_fit(wanted: int) -> int:
+    workers = min(wanted, room_for(WORKER_BYTES))
+    if workers < wanted:
+        log.warning(
+            f"a memory limit of {memory_limit() / 1e9:.1f} GB leaves room to work on "
+            f"{workers} of {wanted} CPUs; each needs {WORKER_BYTES / 1e9:g} GB"
+        )
+    return workers
 
 
 def map_on_threads(
@@ -81,7 +104,7 @@ class LocalExecutor:
     """Runs tasks on threads until `scale_up`, so that a small job starts no other."""
 
     def __init__(self, context: object, threads: int) -> None:
-        self.threads = threads
+        self.threads = min(threads, room_for(THREAD_BYTES))
         self._context = context
         self._pool: Pool | None = None
 
@@ -92,11 +115,11 @@ class LocalExecutor:
         if pool is None:
             return map_on_threads(partial(function, self._context), tasks, self.threads)
         futures = (pool.submit(function, task) for task in tasks)
-        return in_order(futures, lambda: self.threads, lambda future: future.result())
+        return in_order(futures, lambda: pool.size, lambda future: future.result())
 
     def scale_up(self, warm_up: WarmUp | None = None) -> None:
-        if self._pool is None and self.threads > 1:
-            self._pool = Pool(self.threads, pickle.dumps((self._context, warm_up)))
+        if self._pool is None and (size := _that_fit(self.threads)) > 1:
+            self._pool = Pool(size, pickle.dumps((self._context, warm_up)))
 
     def __enter__(self) -> Self:
         return self

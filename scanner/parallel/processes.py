@@ -1,8 +1,7 @@
 """Local worker processes, and the program that each of them runs.
 
 A worker is a fresh interpreter with a connection of its own. Forking would hang JAX, and
-`multiprocessing` would run the caller's script again, can hang when a worker is killed while it
-holds the shared queue, and cannot stop a running task.
+`multiprocessing` would run the caller's script again.
 """
 
 import gc
@@ -21,15 +20,10 @@ from queue import SimpleQueue
 from typing import Any
 
 from scanner.errors import MirscanError
+from scanner.parallel.resources import ONE_THREAD
 
-# Read by JAX and the BLAS libraries when they load. Workers leave the GPU to the main process.
-WORKER_ENVIRONMENT = {
-    "PJRT_NPROC": "1",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "JAX_PLATFORMS": "cpu",
-}
+# Workers leave the GPU to the main process.
+WORKER_ENVIRONMENT = ONE_THREAD | {"JAX_PLATFORMS": "cpu"}
 
 TASKS_PER_WORKER = 3  # in flight: enough that one slow task does not leave the others idle
 
@@ -52,22 +46,25 @@ def in_order(
 
 
 class Pool:
-    """Workers that share a queue of tasks. A thread of this process waits on each."""
+    """Workers that share a queue of tasks. A thread of this process waits on each.
+
+    Two start at once. The others, up to `size`, start when there is a task for each.
+    """
 
     def __init__(self, size: int, setup: bytes) -> None:
         """`setup` is the pickled context, with the function that warms a worker up or None."""
         self._jobs: SimpleQueue[tuple[Future[Any], bytes] | None] = SimpleQueue()
         self._workers: list[_Worker] = []
-        try:
-            for _ in range(size):
-                self._workers.append(worker := _Worker())
-                threading.Thread(target=self._feed, args=(worker, setup), daemon=True).start()
-        except (OSError, RuntimeError) as error:
-            self.close()
-            raise MirscanError(f"cannot start {size} workers: {error}. Lower --threads") from error
+        self._unfinished: set[Future[Any]] = set()
+        self._setup = setup
+        self.size = size
+        self._grow(2)
 
     def submit(self, function: Callable[[Any, Any], Any], task: object) -> Future[Any]:
         future: Future[Any] = Future()
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        self._grow(len(self._unfinished))
         self._jobs.put((future, pickle.dumps((function, task), pickle.HIGHEST_PROTOCOL)))
         return future
 
@@ -78,11 +75,21 @@ class Pool:
             self._jobs.put(None)
         for worker in self._workers:
             worker.process.communicate()
+        self._workers.clear()
 
-    def _feed(self, worker: "_Worker", setup: bytes) -> None:
+    def _grow(self, count: int) -> None:
+        try:
+            while len(self._workers) < min(count, self.size):
+                self._workers.append(worker := _Worker())
+                threading.Thread(target=self._feed, args=(worker,), daemon=True).start()
+        except (OSError, RuntimeError) as error:
+            self.close()
+            raise MirscanError(f"cannot start a worker: {error}. Lower --threads") from error
+
+    def _feed(self, worker: "_Worker") -> None:
         with worker.connection:
             started: Future[Any] = Future()
-            worker.call(setup, started)
+            worker.call(self._setup, started)
             for future, message in iter(self._jobs.get, None):
                 if not future.set_running_or_notify_cancel():
                     continue

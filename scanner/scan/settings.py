@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 CLADES = ("auto", "animal", "plant", "virus")
 WINDOW_LIMITS = (60, 600)  # nt
+STEP_LIMITS = (1, 10_000)  # nt; a unit of work holds hundreds of steps
 
 
 @dataclass(frozen=True)

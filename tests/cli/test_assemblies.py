@@ -140,7 +140,7 @@ def test_no_room_in_tmpdir_is_an_error_and_leaves_nothing(mirscan, assembly, scr
     assert_nothing_changed(output, scratch)
 
 
-def test_a_fault_in_the_last_line_stops_the_workers_too(mirscan, assembly, scratch, output):
+def test_a_fault_in_the_last_line_stops_the_scan(mirscan, assembly, scratch, output):
     faulty = assembly.read_text() + ">tiny\nACGT\n"
     result = mirscan("-", "--threads", 2, "-o", output, code=1, input=faulty)
     (message,) = result.stderr.splitlines()

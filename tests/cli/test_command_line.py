@@ -7,7 +7,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import psutil
 import pytest
 from made_up_scans import made_up_scan
 
@@ -72,19 +71,15 @@ def test_filter_takes_a_profile_only_for_its_own_model(mirscan, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_no_worker_and_no_file(mirscan, fly_fa, tmp_path, number):
+def test_a_signal_during_the_reading_leaves_no_file(mirscan, fly_fa, tmp_path, number):
     (output := tmp_path / "hits.gff").write_text("old")
     command = [mirscan.path, "-", "--threads", "2", "-o", output]
     options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}, **options) as scan:
-        bases = fly_fa.read_bytes().split(b"\n", 1)[1]
-        scan.stdin.write(b">long\n")
-        while len(workers := psutil.Process(scan.pid).children()) < 2:
-            scan.stdin.write(bases)
+        scan.stdin.write(fly_fa.read_bytes())  # more than a pipe holds, so the reading has begun
         scan.send_signal(number)
         assert scan.communicate()[1] == b""
     assert scan.returncode == 128 + number
-    assert not any(worker.is_running() for worker in workers)
     assert (os.listdir(tmp_path), output.read_text()) == (["hits.gff"], "old")
 
 

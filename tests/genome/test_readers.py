@@ -34,6 +34,7 @@ def check_spool(genome, records, rng):
     assert genome.size == len("N".join(spooled))
     assert genome.bases == len(re.findall("[ACGTURYKMSW]", whole))
     assert genome.unsure == len(re.findall("[RYKMSW]", whole))
+    assert genome.masked_bases == sum(len(re.findall("[acgtu]", x[1])) for x in records)
     padded = "N" * 10 + "N".join(spooled) + "N" * 300
     for _ in range(20):
         start = rng.randint(-10, 130)
