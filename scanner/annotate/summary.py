@@ -11,7 +11,7 @@ from typing import Any
 
 from scanner.annotate.lineages import completeness, cutoff, genes
 from scanner.errors import UsageError
-from scanner.formats.outputs import atomic_output, writing
+from scanner.formats.outputs import open_output, writing
 from scanner.hits import Scan
 
 FORMAT_VERSION = 1
@@ -82,13 +82,13 @@ def open_summary(
         return
     if os.path.realpath(path) == os.path.realpath(beside):
         raise UsageError("the summary and the hits cannot go to the same place")
-    with atomic_output(path, inputs) as temporary:
+    with open_output(path, "json", inputs) as file:
 
         def write(scan: Scan, settings: Mapping[str, Any]) -> None:
             summary = summarise(scan, settings)
             summary |= _for_multiqc(summary, Path(path).stem.removesuffix("_mqc"))
             with writing(path):
-                temporary.write_text(json.dumps(summary, indent=2) + "\n", encoding="ascii")
+                file.write(json.dumps(summary, indent=2).encode() + b"\n")
 
         yield write
 

@@ -1,18 +1,14 @@
 """`mirscan classify`: score ready-made hairpins."""
 
-import csv
-import io
 import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import click
 
 from scanner.cli import options
 from scanner.cli.console import note, progress_bar
+from scanner.formats.tsv import text_cell, tsv_line
 from scanner.scan.settings import CLADES
 
 if TYPE_CHECKING:
@@ -51,7 +47,7 @@ def command(
     """
     from scanner.classify import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
     from scanner.formats.fasta import read_records
-    from scanner.formats.outputs import writing
+    from scanner.formats.outputs import open_output, writing
     from scanner.models.files import DEFAULT_MODEL, load_model, model_path
     from scanner.parallel.executors import open_executor
 
@@ -60,7 +56,7 @@ def command(
     records = chain.from_iterable(read_records(path, MAX_LENGTH) for path in files)
     total = called = unfolded = 0
     with (
-        _opened(output, [*files, str(model_path(model))]) as file,
+        open_output(output, "tsv", [*files, str(model_path(model))]) as file,
         open_executor(loaded, threads) as executor,
         progress_bar(quiet or file.isatty()) as progress,
     ):
@@ -70,8 +66,6 @@ def command(
             total += 1
             called += verdict.score >= 0.5
             unfolded += not is_hairpin(verdict.hairpin)
-        with writing(output):
-            file.flush()
     if unfolded:
         log.warning(
             f"{unfolded:,} of {total:,} records form fewer than {FEWEST_PAIRS} base pairs, "
@@ -81,30 +75,15 @@ def command(
         note(f"{called:,} of {total:,} hairpins score 0.5 or more")
 
 
-@contextmanager
-def _opened(output: str, inputs: list[str]) -> Iterator[IO[bytes]]:
-    from xopen import xopen
-
-    from scanner.formats.outputs import atomic_output
-
-    if output == "-":
-        yield sys.stdout.buffer
-        return
-    with atomic_output(output, inputs) as temporary, xopen(temporary, "wb", threads=0) as file:
-        yield file
-
-
 def _row(verdict: "Verdict") -> tuple[str, ...]:
     from scanner.hits import SCORE_DECIMALS
     from scanner.sequences import to_dna
 
     name, score, family, clade, x = verdict
     folding = str(len(x.sequence)), f"{x.mfe:z.2f}", to_dna(x.sequence), x.structure
-    return name, f"{score:.{SCORE_DECIMALS}f}", family, clade, *folding
+    return text_cell(name), f"{score:.{SCORE_DECIMALS}f}", family, clade, *folding
 
 
 def _tsv(rows: list[tuple[str, ...]]) -> bytes:
     """Names keep the bytes that they had in the input, whatever the locale."""
-    table = io.StringIO()
-    csv.writer(table, dialect="excel-tab", lineterminator="\n").writerows(rows)
-    return table.getvalue().encode("utf-8", "surrogateescape")
+    return "".join(map(tsv_line, rows)).encode("utf-8", "surrogateescape")

@@ -84,7 +84,7 @@ def command(
         loci = load_known(known, lengths, regions=header.regions, note=say, series=header.series)
         loci += load_ignored(ignore, lengths, say, header.series) if ignore else []
         verdicts = match_calls(best_of_overlapping(calls) if merge else calls, loci)
-        if reason := misplaced(verdicts):
+        if calls and (reason := misplaced(verdicts)):
             log.warning(f"{reason}; is {known} of another assembly?")
         megabases = mb or header.bases / 1e6 or None
         if megabases is None:

@@ -29,19 +29,19 @@ def command(scans: tuple[str, ...], lineage: str | None, output: str, quiet: boo
     from scanner.annotate.family_table import family_table, shared_lineages
     from scanner.annotate.lineages import completeness, lineages
     from scanner.formats.gff import read_scan
-    from scanner.formats.outputs import atomic_output, writing
+    from scanner.formats.outputs import open_output, writing
 
     if len(set(scans)) < len(scans):
         raise click.UsageError("a file is given twice")
     lineage = None if lineage is None else lineages().named(lineage)
     genomes = {}
-    with atomic_output(output, scans) as temporary:
+    with open_output(output, "tsv", scans) as file:
         for name, path in zip(column_names(scans), scans, strict=True):
             genomes[name] = completeness(read_scan(path), lineage)
             if not quiet:
                 note(f"{name}: families found: {genomes[name]}")
         with writing(output):
-            temporary.write_text("".join(family_table(genomes)), "utf-8", "surrogateescape")
+            file.write("".join(family_table(genomes)).encode("utf-8", "surrogateescape"))
     if not quiet and len(genomes) > 1 and (shared := shared_lineages(list(genomes.values()))):
         note(f"The table marks the families expected in {' or '.join(shared)}")
 

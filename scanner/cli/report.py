@@ -18,16 +18,14 @@ def command(hits: str, output: str, quiet: bool) -> None:
     HITS is the GFF3 of a scan, plain or compressed, or - for standard input. The page is one file
     that works offline.
     """
-    from xopen import xopen
-
     from scanner.formats.gff import read_scan
-    from scanner.formats.outputs import atomic_output
+    from scanner.formats.outputs import open_output, writing
     from scanner.formats.text import label
     from scanner.report.page import render_report
 
-    with atomic_output(output, inputs=[hits]) as temporary:
+    with open_output(output, "html", [hits]) as file:
         scan = read_scan(hits)
-        with xopen(temporary, "wb", threads=0) as file:
+        with writing(output):
             file.writelines(render_report(scan, title=Path(label(hits)).name))
     if not quiet:
         count = len(scan.hits)

@@ -75,6 +75,8 @@ def command(
     layout = Layout.of(output, format, sort, track_line)
     if step and not choices["exhaustive"]:
         raise click.UsageError("--step goes with --exhaustive")
+    if layout.format == "counts" and not reads:
+        raise click.UsageError("--format counts needs --reads")
 
     from scanner.annotate.summary import open_summary
     from scanner.formats.destinations import open_destination

@@ -66,7 +66,7 @@ def command(
     from scanner.evaluate.plots import check_plot_name, draw_curve
     from scanner.evaluate.tuning import Goal, match_scan, tune_on_families, tune_on_known
     from scanner.evaluate.tuning_summary import doubts, tuning_lines
-    from scanner.formats.outputs import atomic_output, is_stream
+    from scanner.formats.outputs import atomic_output, is_stream, open_output
     from scanner.formats.profiles import format_profile, profile_of
 
     if precision is not None and recall is not None:
@@ -80,7 +80,7 @@ def command(
     goal = Goal(precision, recall)
     sources = [*inputs, *filter(None, (known, ignore, scanning["model"]))]
     with ExitStack() as stack:
-        profile_file = stack.enter_context(atomic_output(output, sources))
+        profile_file = stack.enter_context(open_output(output, "toml", sources))
         if plot:
             check_plot_name(plot)
             if Path(plot).resolve() == Path(output).resolve():
@@ -95,7 +95,7 @@ def command(
         tuning = tune_on_known(scan, loci, goal) if known else tune_on_families(scan, goal)
         summary = tuning_lines(scan, goal, tuning)
         text = format_profile(profile_of(scan, tuning.cutoffs), summary)
-        profile_file.write_text(text, "utf-8", "replace")
+        profile_file.write(text.encode("utf-8", "replace"))
         if plot:
             points = {"chosen": tuning.fitted}
             points |= {"cross-validated": tuning.validated} if tuning.validated else {}

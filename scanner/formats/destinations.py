@@ -8,10 +8,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from xopen import xopen
-
-from scanner.formats.layouts import BGZIP_SUFFIXES, Layout
-from scanner.formats.outputs import atomic_output, is_stream, writing
+from scanner.formats.layouts import Layout
+from scanner.formats.outputs import atomic_output, is_stream, open_compressed, writing
+from scanner.formats.suffixes import compression_of
 from scanner.formats.writers import scan_lines
 from scanner.hits import Scan
 
@@ -33,8 +32,8 @@ def open_destination(
 
         def write(scan: Scan) -> None:
             with writing(path):
-                if Path(path).suffix not in BGZIP_SUFFIXES:
-                    with xopen(temporary, "wb", threads=0) as file:
+                if compression_of(path) != "gz":
+                    with open_compressed(temporary) as file:
                         file.writelines(_encoded(scan, layout))
                     return
                 _bgzip(temporary, _encoded(scan, layout))
@@ -72,7 +71,7 @@ def _bgzip(path: Path, lines: Iterable[bytes]) -> None:
 
 
 def _index_path(path: str | Path, scan: Scan, layout: Layout) -> Path | None:
-    if layout.format not in ("gff3", "ncbi", "mirbase", "bed") or is_stream(path):
+    if layout.kind not in ("gff3", "bed") or is_stream(path):
         return None
     if layout.sort != "position":
         log.warning(f"{path} is in rank order, so it is not indexed")
@@ -87,7 +86,7 @@ def _tabix(data: Path, index: Path, layout: Layout) -> None:
     make = partial(
         pysam.tabix_index, str(data), index=str(index), csi=index.suffix == ".csi", force=True
     )
-    if layout.format != "bed":
+    if layout.kind == "gff3":
         make(preset="gff")
     else:
         # The BED preset trips on a track line, and skips sequences whose names start with #.

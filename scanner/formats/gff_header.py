@@ -1,6 +1,7 @@
 """The directives at the top of a GFF3, written and read. docs/formats.md lists them."""
 
 import heapq
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from scanner.formats.fields import finite
-from scanner.formats.names import series_of
+from scanner.formats.names import examples, series_of
 from scanner.hits import Cutoffs, Hit, LibraryCounts, Scan, Series
 
 FORMAT_VERSION = 1
@@ -23,6 +24,8 @@ _SETTINGS = (
 )
 _BREAKING = re.compile(r"^[#>]|%(?=[0-9A-Fa-f]{2})|[\s\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,\udc80-\udcff]")
+
+log = logging.getLogger(__name__)
 
 
 def _encode(match: re.Match[str]) -> str:
@@ -57,6 +60,12 @@ def header_lines(scan: Scan) -> Iterator[str]:
         *(scan.cutoffs.max_mfe, scan.cutoffs.top, scan.default_min_score, families, len(scan.hits)),
         *(scan.prefix, scan.locus_tag),
     )
+    used = dict.fromkeys(hit.seqid for hit in scan.hits)
+    if encoded := [name for name in used if escape_name(name) != name]:
+        log.warning(
+            f"GFF3 has to percent-encode the sequence names {examples(encoded)}, and so tabix, "
+            "bedtools and IGV will not match them to the genome's; renaming them avoids that"
+        )
     yield "##gff-version 3\n"
     for key, value in zip(_SETTINGS, settings, strict=True):
         if value not in (None, ""):

@@ -144,7 +144,9 @@ class Hairpins:
                 self._unknown.append(row)
         elif row.end - row.start < SHORTEST_HAIRPIN and level >= _ARM_LEVEL:
             tags = row.tags()
-            self._arms.append((*row[:4], tags.get("derives_from") or tags.get("parent", "")))
+            # MirGeneDB links its rows by name alone: X_5p and X_3p* belong to X_pre.
+            by_name = tags.get("id", "").rpartition("_")[0] + "_pre"
+            self._arms.append((*row[:4], tags.get("derives_from") or tags.get("parent", by_name)))
         else:
             self._levels[level].append(_locus(row))
 
@@ -175,7 +177,7 @@ class Hairpins:
     def _with_arms(self, named: list[tuple[str, Locus]], circles: dict[str, int]) -> list[Locus]:
         """An arm belongs to the hairpin that it names, if it lies there, or else to the nearest.
 
-        miRBase gives the arms of a gene's copies one parent, and MirGeneDB gives none.
+        miRBase gives the arms of a gene's copies one parent, and GTF gives none.
         """
         loci = [locus for _, locus in named]
         by_id = {(x.seqid, identifier): n for n, (identifier, x) in enumerate(named) if identifier}

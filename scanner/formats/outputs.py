@@ -9,8 +9,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
+
+from xopen import xopen
 
 from scanner.errors import DataError, UsageError
+from scanner.formats.suffixes import check_name, compression_of
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # Names here stand for an open descriptor, even when that leads to a regular file.
@@ -34,6 +38,25 @@ def atomic_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterat
         if error.errno in _NO_ROOM:
             raise _cannot_write(path, error) from error
         raise
+
+
+@contextmanager
+def open_output(
+    path: str | Path, format: str, inputs: Iterable[str | Path] = ()
+) -> Iterator[IO[bytes]]:
+    """An open `atomic_output` of one format, compressed as its name says. `-` flows at once."""
+    check_name(path, format)
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        with writing(path):
+            sys.stdout.buffer.flush()
+        return
+    with atomic_output(path, inputs) as temporary, open_compressed(temporary) as file:
+        yield file
+
+
+def open_compressed(path: Path) -> IO[bytes]:
+    return xopen(path, "wb", threads=0, format=compression_of(path))
 
 
 def is_stream(path: str | Path) -> bool:

@@ -12,6 +12,7 @@ from made_up_scans import AWKWARD_NAMES, made_up_scan
 from xopen import xopen
 
 from scanner.api import Result, UsageError
+from scanner.formats.outputs import open_output
 
 SCAN = Result.of(made_up_scan(60, dict.fromkeys(AWKWARD_NAMES, 500)))
 
@@ -64,6 +65,8 @@ def test_fasta_has_the_ids_and_sequences_of_the_gff():
     [
         ("hits", "gff3"),
         ("hits.gff3.gz", "gff3"),
+        ("hits.GFF.GZ", "gff3"),
+        ("hits.tsv.BZ2", "tsv"),
         ("HITS.BED", "bed"),
         ("hits.tsv.xz", "tsv"),
         ("hits.fa.gz", "fasta"),
@@ -106,3 +109,46 @@ def test_rank_order_is_not_indexed_and_the_old_index_goes(tmp_path, caplog):
     SCAN.write(tmp_path / "hits.gff.gz", sort="rank")
     assert os.listdir(tmp_path) == ["hits.gff.gz"]
     assert "rank order, so it is not indexed" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.gtf", "x.JSON", "x.xlsx", "x.gtf.gz", "x.gff.zip"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    with pytest.raises(UsageError, match="which mirscan does not write"):
+        SCAN.write(tmp_path / name)
+    assert os.listdir(tmp_path) == []
+
+
+def test_a_chosen_format_overrides_the_name_with_a_warning(tmp_path, caplog):
+    SCAN.write(tmp_path / "x.fa", "mature")
+    assert not caplog.text
+    SCAN.write(tmp_path / "x.csv", "bed")
+    assert "named as CSV, and will hold --format bed" in caplog.text
+
+
+@pytest.mark.parametrize(("name", "start"), [("x.html.GZ", b"\x1f\x8b"), ("x.Xz", b"\xfd7zXZ")])
+def test_any_output_is_compressed_and_checked_by_its_name(tmp_path, name, start):
+    with open_output(tmp_path / name, "html") as file:
+        file.write(b"<p>")
+    assert (tmp_path / name).read_bytes().startswith(start)
+    with pytest.raises(UsageError, match="promises PDF"), open_output(tmp_path / "x.pdf", "html"):
+        pass
+
+
+def test_names_stay_text_in_a_spreadsheet():
+    names = ["=1+1", "+x", "-x", "@SUM(1)", '"=1"', "a-b", "1"]
+    table = text(Result.of(made_up_scan(60, dict.fromkeys(names, 500))), "tsv")
+    found = {row["seqid"] for row in csv.DictReader(io.StringIO(table), delimiter="\t")}
+    assert found == {"'=1+1", "'+x", "'-x", "'@SUM(1)", '"=1"', "a-b", "1"}
+
+
+@pytest.mark.parametrize("name", ["smp#1#chr2R", "a/b~(c)", "a;b=c,d&e", "50%"])
+def test_tabix_and_bedtools_find_hits_by_the_genomes_own_name(tmp_path, name):
+    Result.of(made_up_scan(2, {name: 500})).write(path := tmp_path / "x.gff.gz")
+    assert len(tabix(path, f"{name}:1-500")) == 6
+    query = ["bedtools", "intersect", "-u", "-a", path, "-b", "-"]
+    assert subprocess.check_output(query, input=f"{name}\t0\t500\n".encode()).count(b"\n") == 6
+
+
+def test_a_name_that_gff3_must_encode_is_pointed_out(tmp_path, caplog):
+    SCAN.write(tmp_path / "x.gff")
+    assert "names 50%25, #1, and" in caplog.text
