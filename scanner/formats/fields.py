@@ -2,8 +2,7 @@
 
 import math
 import re
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -39,7 +38,7 @@ def _matching(pattern: str, wanted: str) -> Form:
     def parse(text: str) -> str:
         if not matches(text):
             raise ValueError(f"expected {wanted}, not {text[:30]!r}")
-        return sys.intern(text)
+        return text
 
     return Form(str, parse)
 
@@ -47,11 +46,10 @@ def _matching(pattern: str, wanted: str) -> Form:
 def _list(item: Form) -> Form:
     return Form(
         lambda values: ",".join(map(item.text, values)),
-        lambda text: tuple(map(item.parse, text.split(","))),
+        lru_cache(maxsize=2**12)(lambda text: tuple(map(item.parse, text.split(",")))),
     )
 
 
-@lru_cache(maxsize=2**14)
 def _span(text: str) -> tuple[int, int]:
     if not (match := _SPAN.fullmatch(text)):
         raise ValueError(f"expected a span, such as 1-22, not {text[:30]!r}")
@@ -90,7 +88,7 @@ FIELDS = (
     Field("family", "hit", "family", TEXT, optional=True),
     Field("mfe", "hit", "mfe", _decimal(2)),
     Field("copies", "hit", "copies", _decimal(1)),
-    Field("guide", "hit", "guide", _matching("[53]p", "5p or 3p")),
+    Field("guide", "hit", "guide", Form(str, lru_cache(_matching("[53]p", "5p or 3p").parse))),
     Field("seed", "hit", "seed", Form(str, str), optional=True),
     Field("arms", "hit", "arm_offsets", _list(SPAN)),
     TERMS,
@@ -113,9 +111,11 @@ FIELDS = (
 _BY_NAME = {field.name: field for field in FIELDS if field is not TERMS}
 
 
-def hit_fields(hit: Hit, escape: Callable[[str], str] = str) -> Iterator[tuple[str, str]]:
+def hit_fields(
+    hit: Hit, escape: Callable[[str], str] = str, fields: Iterable[Field] = FIELDS
+) -> Iterator[tuple[str, str]]:
     """The name and the text of each field that the hit has. `escape` gets a user's words."""
-    for field in FIELDS:
+    for field in fields:
         if field is TERMS:
             for term, odds in hit.evidence.items():
                 yield field.name + term, field.form.text(odds)

@@ -2,7 +2,10 @@
 
 import logging
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +13,13 @@ from scanner.errors import DataError
 from scanner.formats.fields import FIELDS, SCORE, TEXT, field_named
 from scanner.formats.gff_header import FORMAT_VERSION, Header, unescape
 from scanner.formats.text import label, read_lines
-from scanner.hits import Arm, Evidence, Hit, ReadSupport, Scan, Side
+from scanner.hits import Arm, Evidence, Hit, ReadSupport, Scan
 
 _ARM_ATTRIBUTES = ("ID", "Name", "Derives_from", "arm", "role", "sequence")
-_REQUIRED = [field for field in FIELDS if not field.optional]
 
 Extra = tuple[tuple[str, str], ...]
+Span = tuple[int, int]
+_Step = tuple[str, str, str, Callable[[str], Any], bool]
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +30,8 @@ def read_scan(path: str | Path) -> Scan:
     checked = False
     for number, line in read_lines(path):
         try:
+            if checked and "\tmiRNA\t" in line and line.count(";") < len(_ARM_ATTRIBUTES):
+                continue  # the hairpin's row says all that this arm's does
             if line.startswith("#"):
                 rows.header.read(line)
                 if rows.header.scans > 1:
@@ -76,7 +82,7 @@ class _Rows:
             raise ValueError(f"expected 9 columns separated by tabs, found {len(columns)}")
         if columns[2] == "pre_miRNA":
             self._add(_hit(columns))
-        elif columns[2] == "miRNA" and columns[8].count(";") >= len(_ARM_ATTRIBUTES):
+        elif columns[2] == "miRNA":
             tags = _tags(columns[8])
             extra = tuple(tag for tag in tags.items() if tag[0] not in _ARM_ATTRIBUTES)
             hairpin = unescape(tags.get("Derives_from", ""))
@@ -106,7 +112,11 @@ class _Rows:
 
 
 def _tags(text: str) -> dict[str, str]:
-    return dict(tag.strip().partition("=")[::2] for tag in text.split(";") if tag.strip())
+    tags = text.split(";")
+    if " " not in text and text.count("=") == len(tags):  # as it was written, which is quicker
+        with suppress(ValueError):
+            return dict([tag.split("=") for tag in tags])
+    return dict(tag.strip().partition("=")[::2] for tag in tags if tag.strip())
 
 
 def _hit(columns: list[str]) -> Hit:
@@ -139,36 +149,41 @@ def _hit(columns: list[str]) -> Hit:
     )
 
 
+@lru_cache(maxsize=64)
+def _layout(keys: tuple[str, ...]) -> tuple[list[_Step], list[str]]:
+    """How to parse each of the attributes that is a field, and the names of the others."""
+    fields = list(filter(None, map(field_named, keys)))
+    parts = {"hit", *(field.part for field in fields)}
+    for field in FIELDS:
+        if not field.optional and field.part in parts and field.name not in keys:
+            raise KeyError(field.name)
+    steps = [
+        (x.name, x.part, x.member, unescape if x.form is TEXT else x.form.parse, x.optional)
+        for x in fields
+    ]
+    return steps, [key for key in keys if not field_named(key)]
+
+
 def _parse(tags: dict[str, str]) -> tuple[dict[str, dict[str, Any]], Extra]:
     """The members of each part of a hit, and the attributes that are no field."""
+    steps, others = _layout(tuple(tags))
     parts: dict[str, dict[str, Any]] = {"hit": {}, "support": {}, "evidence": {}}
-    extra = []
-    for key, text in tags.items():
-        if (field := field_named(key)) is None:
-            extra.append((key, text))
-        elif text or not field.optional:
-            try:
-                value = unescape(text) if field.form is TEXT else field.form.parse(text)
-            except ValueError as error:
-                raise ValueError(f"{key}: {error}") from None
-            parts[field.part][field.member] = value
-    for field in _REQUIRED:
-        if field.name not in tags and (field.part == "hit" or parts[field.part]):
-            raise KeyError(field.name)
-    return parts, tuple(extra)
+    try:
+        for name, part, member, parse, optional in steps:
+            if (text := tags[name]) or not optional:
+                parts[part][member] = parse(text)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    return parts, tuple([(key, tags[key]) for key in others])
 
 
-def _arms(
-    offsets: tuple[tuple[int, int], ...], start: int, end: int, strand: str
-) -> tuple[Arm, Arm]:
+def _arms(offsets: tuple[Span, ...], start: int, end: int, strand: str) -> tuple[Arm, Arm]:
     if len(offsets) != 2:
         raise ValueError("arms must be two spans, such as 1-22,38-59")
-
-    def arm(side: Side, first: int, last: int) -> Arm:
+    for first, last in offsets:
         if not 0 <= first < last <= end - start:
             raise ValueError(f"the arm {first + 1}-{last} is outside its hairpin")
-        if strand == "+":
-            return Arm(side, start + first, start + last)
-        return Arm(side, end - last, end - first)
-
-    return arm("5p", *offsets[0]), arm("3p", *offsets[1])
+    (a, b), (c, d) = offsets
+    if strand == "+":
+        return Arm("5p", start + a, start + b), Arm("3p", start + c, start + d)
+    return Arm("5p", end - b, end - a), Arm("3p", end - d, end - c)

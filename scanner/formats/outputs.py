@@ -45,14 +45,15 @@ def open_output(
     path: str | Path, format: str, inputs: Iterable[str | Path] = ()
 ) -> Iterator[IO[bytes]]:
     """An open `atomic_output` of one format, compressed as its name says. `-` flows at once."""
-    check_name(path, format)
     if str(path) == "-":
         yield sys.stdout.buffer
         with writing(path):
             sys.stdout.buffer.flush()
         return
-    with atomic_output(path, inputs) as temporary, open_compressed(temporary) as file:
-        yield file
+    with atomic_output(path, inputs) as temporary:
+        check_name(path, format)
+        with open_compressed(temporary) as file:
+            yield file
 
 
 def open_compressed(path: Path) -> IO[bytes]:

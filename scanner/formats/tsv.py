@@ -14,10 +14,7 @@ FIRST_COLUMNS = (
     *("reads_5p", "reads_3p", "precision_5p", "precision_3p", "supported", "sequence", "structure"),
     *("mature_5p", "mature_3p"),
 )
-_LATER_COLUMNS = (
-    "name",
-    *(x.name for x in FIELDS if x is not TERMS and x.name not in FIRST_COLUMNS),
-)
+_LATER_FIELDS = [x for x in FIELDS if x is not TERMS and x.name not in FIRST_COLUMNS]
 _NEEDS_QUOTES = re.compile(r'["\t\r\n]')
 
 
@@ -32,26 +29,33 @@ def text_cell(text: str) -> str:
 
 def tsv_line(cells: Iterable[object]) -> str:
     """One row, quoted as in CSV. Pass a user's words through `text_cell` first."""
-    return "\t".join(map(_quoted, map(str, cells))) + "\n"
+    texts = list(map(str, cells))
+    return "\t".join(map(_quoted, texts) if _NEEDS_QUOTES.search("".join(texts)) else texts) + "\n"
 
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
+def _columns(hits: Sequence[Hit]) -> list[str]:
+    """The later ones come all together, if any hit has a value for one."""
+    terms = dict.fromkeys(TERMS.name + term for hit in hits for term in hit.evidence)
+    new_terms = [name for name in terms if name not in FIRST_COLUMNS]
+    if new_terms or any(hit.name or any(hit_fields(hit, str, _LATER_FIELDS)) for hit in hits):
+        return [*FIRST_COLUMNS, "name", *(x.name for x in _LATER_FIELDS), *new_terms]
+    return list(FIRST_COLUMNS)
+
+
 def hit_table(hits: Sequence[Hit]) -> Iterator[str]:
-    used = {name: None for hit in hits for name, text in _cells(hit).items() if text}
-    later = [name for name in used if name not in FIRST_COLUMNS]
-    columns = list(dict.fromkeys((*FIRST_COLUMNS, *(_LATER_COLUMNS if later else ()), *later)))
-    yield tsv_line(columns)
-    for cells in map(_cells, hits):
-        yield tsv_line(cells.get(name, "") for name in columns)
+    blank = dict.fromkeys(_columns(hits), "")
+    yield tsv_line(blank)
+    yield from (tsv_line((blank | _cells(hit)).values()) for hit in hits)
 
 
 def _cells(hit: Hit) -> dict[str, str]:
     return {
         "id": text_cell(hit.id),
-        "name": text_cell(hit.name or ""),
+        **({"name": text_cell(hit.name)} if hit.name else {}),
         "seqid": text_cell(hit.seqid),
         "start": str(hit.start + 1),
         "end": str(hit.end),
