@@ -1,6 +1,6 @@
 """Tell from a library's first reads what its kit added to them, if that is still there.
 
-Distinct sequences are counted, never reads. So a collapsed file is judged as the raw one is, and
+Distinct inserts are counted, never reads. So a collapsed file is judged as the raw one is, and
 neither one abundant miRNA nor an adapter dimer can outvote the rest.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from scanner.errors import DataError, UsageError
 from scanner.formats.libraries.tally import MIRNA_LENGTHS
-from scanner.formats.libraries.trimming import Trimmer, positions
+from scanner.formats.libraries.trimming import ALIGNED_BASES, Trimmer, aligner, positions
 
 KNOWN_ADAPTERS = (
     "TGGAATTCTCGGGTGCCAAGG",  # TruSeq, NEXTflex, Lexogen, CleanTag, RealSeq
@@ -29,13 +29,14 @@ RANDOM_BASES = 4  # at each end of a NEXTflex insert
 PROBE_BASES = 10  # of an adapter, that show it: reads of 33 nt have little more
 ADAPTER_LENGTHS = range(6, 101)  # nt that a user may give
 MAX_DISTINCT = 20_000  # sequences that are looked at
-MAX_VARIED = 2_000  # of those, that an unknown adapter is assembled from
+MAX_VARIED = 2_000  # of those, with unlike inserts, that the adapter is sought in
 MIN_VARIED = 8  # below this, what sequences share may be a miRNA
-MIN_SHARE = 0.01  # of distinct sequences, in which an adapter must follow a miRNA-sized insert
+MIN_SHARE = 0.01  # of varied reads, in which an adapter must follow a miRNA-sized insert
 MIN_GAIN = 0.1  # such inserts for each sequence that has the size already; trimmers leave far fewer
 CONSENSUS = 0.8  # of varied reads agree on an adapter's base, and far fewer on an insert's last one
 
 _INSERT_LENGTHS = range(MIRNA_LENGTHS.start, MIRNA_LENGTHS.stop + 2 * RANDOM_BASES)
+_WHOLE = {adapter: aligner(adapter, ALIGNED_BASES) for adapter in KNOWN_ADAPTERS}
 
 
 def checked_adapter(adapter: str) -> str:
@@ -51,19 +52,24 @@ def checked_adapter(adapter: str) -> str:
 
 def choose_trimmer(sequences: list[str], given: str | None, source: str) -> Trimmer:
     """A library that is trimmed already is left alone, even if an adapter is given."""
-    reads = list(dict.fromkeys(sequences))
-    reads = reads[:: len(reads) // MAX_DISTINCT + 1]
+    reads = _spread(list(dict.fromkeys(sequences)), MAX_DISTINCT)
     read_length = max(map(len, reads))
+    # One read for each insert, told by bases that are neither random nor at its ragged end.
+    varied = _spread(list({read[RANDOM_BASES:16]: read for read in reads}.values()), MAX_VARIED)
+    # Behind a dimer of QIAseq's adapter and its UMI, NEBNext's stands where a miRNA would end.
+    varied = [read for read in varied if not _dimer_of(read)]
     bases = given.lstrip("N") if given else ""
-    if bases and (_gain(reads, bases) or _ends_most_reads(reads, bases)):
+    if bases and (_gain(varied, bases) or _ends_most_reads(varied, bases)):
         adapter: str | None = bases
     else:
-        adapter = _find_adapter(reads)
+        adapter = _find_adapter(varied)
         if adapter and bases:
             raise DataError(
                 f"the reads of {source} have the adapter {adapter}, not {bases}; "
                 "leave out --adapter"
             )
+    if not adapter and not any(len(read) in MIRNA_LENGTHS for read in reads):
+        adapter = Counter(map(_dimer_of, _spread(sequences, MAX_VARIED))).most_common(1)[0][0]
     if adapter and SECOND_READ_ADAPTER[1 : 1 + PROBE_BASES] in adapter and not bases:
         raise DataError(
             f"{source} holds the second reads of pairs, which are of the other strand; "
@@ -71,9 +77,19 @@ def choose_trimmer(sequences: list[str], given: str | None, source: str) -> Trim
         )
     if adapter and given and given != bases:
         return Trimmer(adapter, len(given) - len(bases), read_length)
-    _, ends = Trimmer(adapter, 0, read_length).inserts(reads)
+    ends = Trimmer(adapter, 0, read_length).insert_ends(reads)
     inserts = [read[:end] for read, end in zip(reads, ends.tolist(), strict=True)]
     return Trimmer(adapter, RANDOM_BASES if _have_random_ends(inserts) else 0, read_length)
+
+
+def _spread(reads: list[str], most: int) -> list[str]:
+    return reads[:: len(reads) // most + 1]
+
+
+def _dimer_of(read: str) -> str | None:
+    """The known adapter that the read starts with, after any random bases."""
+    head = read[: 2 * RANDOM_BASES + ALIGNED_BASES]
+    return next((adapter for adapter, whole in _WHOLE.items() if whole.match_to(head)), None)
 
 
 def _gain(reads: list[str], adapter: str) -> int:
@@ -87,10 +103,9 @@ def _gain(reads: list[str], adapter: str) -> int:
 def _ends_most_reads(reads: list[str], adapter: str) -> bool:
     """Whether these are raw reads so short that they hold only the adapter's first few bases."""
     lengths = set(map(len, reads))
-    if len(lengths) > 1:
+    if len(lengths) != 1 or (length := lengths.pop()) < MIRNA_LENGTHS[-1]:
         return False
-    (length,) = lengths
-    _, ends = Trimmer(adapter, 0, length).inserts(reads)
+    ends = Trimmer(adapter, 0, length).insert_ends(reads)
     return bool(np.mean(ends < length) > 0.5)
 
 
@@ -114,11 +129,8 @@ def _lead(reads: list[str], adapter: str, other: str) -> float:
     return float(np.median(leads)) if len(leads) else -1
 
 
-def _assemble_adapter(reads: list[str]) -> str | None:
+def _assemble_adapter(varied: list[str]) -> str | None:
     """Grow the commonest word that follows unlike inserts, for as long as the reads agree."""
-    # One read for each insert, told by bases that are neither random nor at its ragged end.
-    varied = list({read[RANDOM_BASES:16]: read for read in reads}.values())
-    varied = varied[:: len(varied) // MAX_VARIED + 1]
     words = Counter(
         word
         for read in varied
@@ -136,21 +148,21 @@ def _assemble_adapter(reads: list[str]) -> str | None:
     adapter = before + word + _consensus([right for _, _, right in sides])
     # Ragged pieces of one abundant RNA share a word too, but then differ in nothing before it.
     last_bases = Counter(left[: len(left) - len(before)][-4:] for left, _, _ in sides)
-    last_bases.pop("", None)
     if len(last_bases) < MIN_VARIED or "N" in adapter[:PROBE_BASES]:
         return None
-    return adapter.partition("N")[0][:24]
+    return adapter.partition("N")[0][:ALIGNED_BASES]
 
 
 def _consensus(sequences: list[str]) -> str:
     """The start that nearly all share, as far as several reach."""
     shared = ""
-    while True:
+    while len(shared) < ADAPTER_LENGTHS[-1]:
         column = Counter(filter(None, (each[len(shared) : len(shared) + 1] for each in sequences)))
         base, count = max(column.items(), key=lambda item: item[1], default=("", 0))
-        if count < max(MIN_VARIED, CONSENSUS * column.total()) or len(shared) == 100:
-            return shared
+        if count < max(MIN_VARIED, CONSENSUS * column.total()):
+            break
         shared += base
+    return shared
 
 
 def _have_random_ends(inserts: list[str]) -> bool:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from scanner.formats.libraries.records import Batch
 
+MAX_NAMES = 20_000  # that are judged
+
 _COUNT = r"(\d{1,10})"
 _END = r"(?!\S)"  # of the name's first word
 
@@ -32,13 +34,9 @@ def _descend(marked: _Marked) -> bool:
     return numbers[0] > numbers[-1] and all(a >= b for a, b in pairwise(numbers))
 
 
-def _are_not_serial(marked: _Marked) -> bool:
-    """Serial numbers step by one, or are all that tells the names apart."""
-    stems, numbers, _ = marked
-    steps = len(numbers) > 3 and all(b == a + 1 for a, b in pairwise(numbers))
-    names = set(zip(stems, numbers, strict=True))
-    tell_apart = 2 * len(set(stems)) <= len(names) == len(numbers)
-    return not steps and (not tell_apart or (_descend(marked) and _are_distinct(marked)))
+def _step_by_one(marked: _Marked) -> bool:
+    numbers = marked.numbers
+    return len(numbers) > 3 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def _are_distinct(marked: _Marked) -> bool:
@@ -46,10 +44,23 @@ def _are_distinct(marked: _Marked) -> bool:
     return len(set(marked.sequences)) >= 0.9 * len(marked.sequences)
 
 
+def _are_not_serial(marked: _Marked) -> bool:
+    """Serial numbers step by one or, once shuffled, are all that tells the names apart."""
+    stems, numbers, _ = marked
+    shuffled = len(set(stems)) == 1 and len(set(numbers)) == len(numbers)
+    return not _step_by_one(marked) and (
+        not shuffled or (len(numbers) < 100 and _are_distinct(marked))
+    )
+
+
 def _look_collapsed(marked: _Marked) -> bool:
+    stems, numbers, _ = marked
     # Illumina's names once ended in #0, or in the number of the sample's index.
-    is_index = 0 in marked.numbers or (len(set(marked.numbers)) == 1 and ":" in marked.stems[0])
-    return not is_index and _are_not_serial(marked) and (_are_distinct(marked) or _descend(marked))
+    if 0 in numbers or ":" in stems[0] or _step_by_one(marked):
+        return False
+    if 2 * len(set(stems)) <= len(stems):  # as in lane-read
+        return _descend(marked) and _are_distinct(marked)
+    return _descend(marked) or _are_distinct(marked) or 2 * numbers.count(1) > len(numbers)
 
 
 def _descend_and_are_not_lengths(marked: _Marked) -> bool:
@@ -74,7 +85,8 @@ def count_pattern(sample: Batch) -> re.Pattern[str] | None:
 
     Most names must have a count. They may differ in form, since people join files.
     """
-    left = [(record.name, record.sequence) for record in sample.records]
+    left = [(record.name, record.sequence) for record in sample.records[:MAX_NAMES]]
+    judged = len(left)
     forms = []
     for form, are_counts in _FORMS.items():
         search = re.compile(form).search
@@ -90,7 +102,7 @@ def count_pattern(sample: Batch) -> re.Pattern[str] | None:
         if are_counts(marked):
             forms.append(form)
             left = [record for record, (match, _) in zip(left, matches, strict=True) if not match]
-    return re.compile("|".join(forms)) if 2 * len(left) < len(sample.records) else None
+    return re.compile("|".join(forms)) if 2 * len(left) < judged else None
 
 
 def counts_of(batch: Batch, pattern: re.Pattern[str] | None) -> NDArray[np.int64]:

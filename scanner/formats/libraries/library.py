@@ -69,8 +69,8 @@ def _read_library(
         trimmer = choose_trimmer(sample.sequences, adapter, source)
         tally = Tally()
         for batch in chain([sample], batches):
-            starts, ends = trimmer.inserts(batch.sequences)
-            tally.add(batch.sequences, starts, ends, counts_of(batch, pattern))
+            ends = trimmer.insert_ends(batch.sequences)
+            tally.add(batch.sequences, trimmer.random_bases, ends, counts_of(batch, pattern))
             if batch is sample:
                 check_first_reads(tally, trimmer.adapter, source)
             progress(f"Counting the reads of {name}", tally.reads, None)

@@ -5,7 +5,7 @@ import numpy as np
 from scanner.errors import DataError
 from scanner.formats.libraries.tally import LONG, MIRNA_LENGTHS, Tally
 
-MIN_SHARE = 0.01  # of reads with a miRNA's length; the poorest real library tried has 0.38
+MIN_SHARE = 0.01  # of reads with a miRNA's length; the poorest real library tried has 0.33
 ENOUGH_READS = 10_000  # of that length, however many adapter dimers or pieces of tRNA are with them
 MESSENGER_LENGTH = 50  # nt; mRNA-seq reads are this long or longer
 
@@ -37,7 +37,7 @@ def _cause(tally: Tally, adapter: str | None) -> str:
         return f"without the adapter {adapter}, {sizes}; is it mRNA-seq?"
     return (
         f"{sizes}, and no adapter follows such an insert; is it mRNA-seq or genomic DNA? "
-        "If it is small RNA, give --adapter"
+        "If it is small RNA, give its kit's adapter as --adapter"
     )
 
 

@@ -1,7 +1,6 @@
 """Count distinct inserts as 64-bit words, in memory that follows their number, not the reads'."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from scanner.sequences import N, encode
@@ -11,6 +10,8 @@ KEPT_LENGTHS = range(18, WORD_BASES + 1)  # nt; the longer ones show piRNAs and 
 MIRNA_LENGTHS = range(18, 27)  # nt; Dicer's products, and not most piRNAs
 LONG = 1_000  # nt; the histogram's last bin
 MIN_BACKLOG = 100_000  # words of one length that wait before they are merged
+
+_IN_WORD = np.tri(WORD_BASES + 1, WORD_BASES, -1, np.uint8)  # by length, then position
 
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]
@@ -30,21 +31,18 @@ class Tally:
     def sized(self) -> int:
         return int(self.by_length[MIRNA_LENGTHS].sum())
 
-    def add(self, sequences: list[str], starts: Integers, ends: Integers, counts: Integers) -> None:
+    def add(self, sequences: list[str], start: int, ends: Integers, counts: Integers) -> None:
         """Count `sequence[start:end]` of each sequence."""
-        lengths = ends - starts
+        lengths = ends - start
         np.add.at(self.by_length, lengths.clip(max=LONG), counts)
-        # Only the start of a read can hold an insert that is kept.
-        width = int(starts.max()) + WORD_BASES
-        heads = np.array(sequences, f"S{width}")
-        windows = sliding_window_view(heads.view(np.uint8), WORD_BASES)
-        offsets = np.arange(len(sequences)) * width + starts
+        heads = np.array(sequences, f"S{start + WORD_BASES}").view(np.uint8)
+        words, whole = _pack(heads.reshape(len(sequences), -1)[:, start:], lengths)
+        lengths[~whole | (counts == 0)] = 0
         for length, counter in self._counters.items():
-            chosen = np.flatnonzero((lengths == length) & (counts > 0))
-            words, whole = pack(windows[offsets[chosen]], length)
-            counter.add(words[whole], counts[chosen[whole]])
+            chosen = np.flatnonzero(lengths == length)
+            counter.add(words[chosen], counts[chosen])
             if length in MIRNA_LENGTHS:
-                self.usable += int(counts[chosen[whole]].sum())
+                self.usable += int(counts[chosen].sum())
 
     def distinct(self) -> tuple[Words, NDArray[np.uint8], Integers]:
         """Words, lengths and counts, sorted by word and then length."""
@@ -55,10 +53,10 @@ class Tally:
         return words[order], lengths[order], counts[order]
 
 
-def pack(letters: NDArray[np.uint8], length: int) -> tuple[Words, NDArray[np.bool_]]:
-    """The first `length` of each row's 32 letters as a word, and whether they are free of N."""
+def _pack(letters: NDArray[np.uint8], lengths: Integers) -> tuple[Words, NDArray[np.bool_]]:
+    """The first of each row's 32 letters as a word, and whether they are free of N."""
     codes = encode(letters.tobytes().decode()).reshape(-1, WORD_BASES)
-    codes[:, length:] = 0
+    codes *= _IN_WORD.take(lengths, axis=0, mode="clip")
     whole = np.ones(len(codes), bool)
     whole[np.flatnonzero(codes == N) // WORD_BASES] = False
     # The product gathers the two low bits of four bytes in its top byte, the first one highest.

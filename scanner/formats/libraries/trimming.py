@@ -8,9 +8,8 @@ from cutadapt.adapters import BackAdapter
 from scanner.formats.libraries.tally import WORD_BASES, Integers
 
 EXACT_BASES = 12  # of the adapter; one insert in a million holds them by chance
-# Cutadapt gets no more of the adapter than this, so that it is cut alike however much of it is
-# known. Its default error rate then allows one error.
-ALIGNED_BASES = 19
+ALIGNED_BASES = 20  # of the adapter, at most
+ERROR_RATE = 0.11  # two errors in those, and in QIAseq's 19
 MIN_OVERLAPS = (3, 8)  # nt of adapter at a read's end: cutadapt's default, and too many for chance
 
 
@@ -24,16 +23,15 @@ class Trimmer:
         if adapter:
             # Ask for as much of the adapter as follows the longest insert that is kept.
             overlap = int(np.clip(read_length - WORD_BASES - 2 * random_bases, *MIN_OVERLAPS))
-            self._aligner = BackAdapter(adapter[:ALIGNED_BASES], min_overlap=overlap)
+            self._aligner = aligner(adapter, overlap)
 
-    def inserts(self, sequences: list[str]) -> tuple[Integers, Integers]:
-        """Where each read's insert starts and ends."""
+    def insert_ends(self, sequences: list[str]) -> Integers:
+        """Where each read's insert ends. It starts at `random_bases`."""
         if self.adapter:
             ends = self._adapter_starts(sequences, self.adapter)
         else:
             ends = np.fromiter(map(len, sequences), np.int64, len(sequences))
-        starts = np.full(len(sequences), self.random_bases)
-        return starts, np.maximum(ends - self.random_bases, starts)
+        return np.maximum(ends - self.random_bases, self.random_bases)
 
     def _adapter_starts(self, sequences: list[str], adapter: str) -> Integers:
         """Most reads hold the adapter's start exactly, and are spared the alignment."""
@@ -46,6 +44,10 @@ class Trimmer:
         }
         starts[inexact] = [aligned[read] for read in reads]
         return starts
+
+
+def aligner(adapter: str, min_overlap: int) -> BackAdapter:
+    return BackAdapter(adapter[:ALIGNED_BASES], ERROR_RATE, min_overlap)
 
 
 def positions(sequences: list[str], word: str) -> Integers:
