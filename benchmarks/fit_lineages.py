@@ -107,12 +107,13 @@ def fit(held: dict[str, set[str]]) -> dict[str, Lineage]:
     def branches(name: str) -> list[Shares]:
         """Each counts alike, so that a well-studied one does not speak for its sisters."""
         inner = [mean(branches(x)) for x, (parent, _) in TREE.items() if parent == name]
-        return inner + ([mean(own[name])] if own[name] else [])
+        return [x for x in (*inner, mean(own[name])) if x]
 
     tree: dict[str, Lineage] = {}
     ancestors: dict[str | None, Shares] = {None: {}}
     for name, (parent, _) in TREE.items():
-        shares = mean(branches(name))
+        if not (shares := mean(branches(name))):
+            continue
         # An ancestor had what two of the branches that meet there have.
         meeting = [*branches(name), ancestors[parent]]
         ancestors[name] = {

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scanner.errors import DataError
+from scanner.errors import UsageError
 from scanner.hits import Hit, Scan
 
 TABLE = Path(__file__).with_name("lineages.json")
@@ -110,7 +110,7 @@ class Lineages:
         """The lineage that a user means, whatever the case and the marks between its words."""
         name = " ".join(re.findall(r"[^\W_]+", text.lower()))
         if name not in self.tree:
-            raise DataError(f"no lineage is called {text!r}; there are {', '.join(self.tree)}")
+            raise UsageError(f"no lineage is called {text!r}; there are {', '.join(self.tree)}")
         return name
 
 

@@ -3,10 +3,10 @@ import random
 from dataclasses import replace
 
 import pytest
-from made_up_scans import made_up_hit, made_up_scan
+from placed_hits import hit_at, result_of
 
 from scanner.annotate.lineages import TABLE, TABLE_VERSION, completeness, lineages
-from scanner.errors import DataError
+from scanner.errors import UsageError
 from scanner.hits import Cutoffs
 from scanner.models.files import DEFAULT_MODEL, load_model
 
@@ -15,9 +15,7 @@ NARROWEST = [x for x in TREE if all(lineage.parent != x for lineage in TREE.valu
 
 
 def scan_of(families, clade="animal", score=0.9, **changes):
-    hit = replace(made_up_hit(random.Random(0), 0, "chr1", 900), score=score)
-    hits = tuple(replace(hit, family=family) for family in families)
-    return replace(made_up_scan(0), hits=hits, clade=clade, **changes)
+    return result_of(*(hit_at(0, x, score=score) for x in families), clade=clade, **changes)
 
 
 def genome_of(lineage, share=1.0, seed=0):
@@ -70,7 +68,7 @@ def test_a_lineage_can_be_given():
     found = completeness(genome_of("insects"), "Birds-and-reptiles")
     assert found.lineage == "birds and reptiles"
     assert "mir-122" in found.missing and found.counts["bantam"] == 1
-    with pytest.raises(DataError, match=r"no lineage is called 'bugs'.*insects"):
+    with pytest.raises(UsageError, match=r"no lineage is called 'bugs'.*insects"):
         completeness(scan_of([]), "bugs")
 
 
