@@ -14,6 +14,12 @@ _DECIMAL = re.compile(r"\+?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})|-?0,[0-9]+|-?[0-9],[0-9]+[eE].*")
 
 
+def trimmed(line: str) -> str:
+    """Without outer space, or the quotes that a spreadsheet puts around a comment with a comma."""
+    line = line.strip()
+    return line[1:-1] if line.startswith('"#') and line.endswith('"') and "\t" not in line else line
+
+
 def split_cells(line: str) -> list[str]:
     """By tabs, or by spaces where there is no tab."""
     cells = line.split("\t") if "\t" in line else line.split()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scanner.errors import DataError
+from scanner.formats.cells import split_cells, trimmed
 from scanner.formats.fields import FIELDS, SCORE, TEXT, field_named
 from scanner.formats.gff_header import FORMAT_VERSION, Header, unescape
 from scanner.formats.text import label, read_lines
@@ -32,15 +33,16 @@ def read_scan(path: str | Path) -> Scan:
         try:
             if checked and "\tmiRNA\t" in line and line.count(";") < len(_ARM_ATTRIBUTES):
                 continue  # the hairpin's row says all that this arm's does
+            line = trimmed(line)
             if line.startswith("#"):
                 rows.header.read(line)
                 if rows.header.scans > 1:
                     raise ValueError("a second #!mirscan-format line: scans cannot be joined")
             elif line.startswith(">") and checked:  # a genome may follow the rows
                 break
-            elif line := line.strip():
+            elif line:
                 checked = checked or _check_format(source, rows.header)
-                rows.read(line.split("\t"))
+                rows.read(split_cells(line) if line.endswith('"') else line.split("\t"))
         except KeyError as error:
             raise DataError(f"{source}, line {number}: no {error} attribute") from error
         except ValueError as error:

@@ -20,10 +20,10 @@ SHORTEST_HAIRPIN = 40  # nt; anything shorter is an arm
 # The GFF types of a miRNA's rows, from the closest to the hairpin. A gene often has a row of
 # several. Ensembl's `miRNA` is a hairpin and miRBase's an arm, so its length decides.
 _LEVELS = (
-    "pre[_-]?mirna|(mirna_)?hairpin|(mirna_precursor|precursor_mirna)",
-    "(mirna_)?primary_transcript",
+    "pre[_-]?mirna|(mirna_)?(hairpin|precursor)|precursor_mirna|mirna_stem_?loop",
+    "(mirna_)?primary_transcript|pri[_-]?mirna",
     r"(\w{3,4}-)?(mir[-_\d]|let-7|lin-4|lsy-6|bantam).*",  # Infernal gives the family
-    "microrna|mirna|mature_mirna|mirna[_-]star",
+    r"([a-z]+_)?(microrna|mirna)([_-]star)?|mirtron",
     "mirna_gene",
 )
 _ARM_LEVEL = 3  # the first that may be an arm

@@ -94,14 +94,15 @@ class Rows:
                 if row and row.type not in _WHOLE_SEQUENCE_TYPES:
                     yield row
                     continue
-            line = line.strip()
+            line = cells.trimmed(line)
             if line == "##FASTA" or (line.startswith(">") and self.is_gff):
                 return
             try:
                 row = self._row(line, number)
             except ValueError as error:
                 self._refuse_other_formats(line)
-                raise self.error(number, error) from None
+                tabs = "" if "\t" in line or "tabs" in str(error) else " (the line has no tabs)"
+                raise self.error(number, f"{error}{tabs}") from None
             if row:
                 if row.is_whole_sequence:
                     self._describe_sequence(row)

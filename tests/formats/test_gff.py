@@ -11,6 +11,7 @@ from made_up_scans import AWKWARD_NAMES, made_up_scan, scans
 
 from scanner.api import DataError, Result
 from scanner.formats import gff_header
+from scanner.formats.annotations import read_calls
 from scanner.formats.gff import read_scan
 from scanner.hits import Cutoffs
 
@@ -75,6 +76,15 @@ def test_a_file_saved_by_an_editor_reads_the_same(path, change):
     scan = made_up_scan()
     path.write_text(saved(scan, path).read_text().replace(*change).rstrip(), "utf-8-sig")
     assert read_scan(path) == scan
+
+
+def test_a_file_saved_by_a_spreadsheet_reads_the_same(path):
+    scan = made_up_scan()
+    rows = (line.split("\t") for line in saved(scan, path).read_text().splitlines())
+    quoted = ([f'"{x}"' if "," in x else x for x in row] + [""] * (9 - len(row)) for row in rows)
+    path.write_text("".join("\t".join(row) + "\r\n" for row in quoted))
+    assert read_scan(path) == scan
+    assert len(read_calls(path).loci) == len(scan.hits)
 
 
 def test_missing_rows_are_pointed_out(path, caplog):
