@@ -56,7 +56,7 @@ def command(
 ) -> None:
     """Compare HITS with known miRNAs, and print precision, recall and their intervals.
 
-    HITS is GFF3 or BED from mirscan or any other tool. A higher score must be a better one.
+    HITS is GFF3, GTF or BED from mirscan or any other tool. A higher score must be a better one.
     """
     from scanner.evaluate.known import load_ignored, load_known, misplaced
     from scanner.evaluate.matching import SHORTEST_HAIRPIN, best_of_overlapping, match_calls
@@ -84,7 +84,7 @@ def command(
         loci = load_known(known, lengths, regions=header.regions, note=say, series=header.series)
         loci += load_ignored(ignore, lengths, say, header.series) if ignore else []
         verdicts = match_calls(best_of_overlapping(calls) if merge else calls, loci)
-        if calls and (reason := misplaced(verdicts)):
+        if reason := misplaced(verdicts):
             log.warning(f"{reason}; is {known} of another assembly?")
         megabases = mb or header.bases / 1e6 or None
         if megabases is None:

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 @click.option(
     "--known",
     metavar="FILE",
-    help="The genome's known hairpins: GFF from miRBase or MirGeneDB, BED, or FASTA.",
+    help="The genome's known hairpins: GFF3, GTF, BED or FASTA.",
 )
 @click.option(
     "--clade",

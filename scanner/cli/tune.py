@@ -28,7 +28,7 @@ SHARE = click.FloatRange(0, 1, min_open=True)
 @click.option(
     "--known",
     metavar="FILE",
-    help="The species' known hairpins: GFF from miRBase or MirGeneDB, BED, or FASTA.",
+    help="The species' known hairpins: GFF3, GTF, BED or FASTA.",
 )
 @ignore
 @click.option("--precision", type=SHARE, metavar="P", help="Seek the most recall at precision P.")

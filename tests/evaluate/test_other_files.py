@@ -45,7 +45,11 @@ def saved(tmp_path):
 
 def figures(*arguments):
     arguments = [*map(str, arguments), "--json", "--mb", "1"]
-    return json.loads(CliRunner().invoke(command, arguments, catch_exceptions=False).stdout)
+    # click keeps a command's first help option, which other tests would see.
+    result = CliRunner().invoke(
+        command, arguments, catch_exceptions=False, help_option_names=["-h", "--help"]
+    )
+    return json.loads(result.stdout)
 
 
 CODING = gff(("gene", (0, 900), 'gene_biotype "protein_coding"; note "hosts a miRNA"'), starts=[9])
