@@ -17,6 +17,12 @@ _SPACES = b" \t\n\r\v\f"
 _LETTER_OR_ZERO = bytes(byte if byte in _LETTERS else 0 for byte in range(256))
 _NOT_SEQUENCE = re.compile(b"[^%s%s]" % (_LETTERS, _SPACES))
 _COMMENT = re.compile(rb"\n[;#][^\n]*")
+# The 5'- and -3' around a sequence from a paper, with any prime and dash that typesetting gives.
+_PRIME = "(?:'|`|\u00b4|\u02b9|\u2018|\u2019|\u2032)"
+_DASH = "[ \t]*+(?:-|\u2010|\u2011|\u2013|\u2014|\u2212)?[ \t]*+"
+_END_MARKS = re.compile(
+    f"^[ \t]*5{_PRIME}{_DASH}|(?<![ \t]){_DASH}3{_PRIME}(?=[ \t]*$)".encode(), re.MULTILINE
+)
 # NCBI's modifier, and the note of assemblers such as Unicycler.
 _CIRCULAR = re.compile(rb"\b(topology *= *circular|circular=(true|yes))\b", re.IGNORECASE)
 
@@ -73,7 +79,10 @@ def parse_fasta(text: TextIO, source: str) -> Iterator[Piece]:
         while position < len(block):
             mark = block.find(b">", position)
             lines = block[position:mark] if mark >= 0 else block[position:]
-            if letters := lines.translate(_LETTER_OR_ZERO, _SPACES):
+            if 0 in (letters := lines.translate(_LETTER_OR_ZERO, _SPACES)) and in_record:
+                lines = _END_MARKS.sub(b"", lines)
+                letters = lines.translate(_LETTER_OR_ZERO, _SPACES)
+            if letters:
                 if not in_record or 0 in letters:
                     raise _refusal(lines, source, line, in_record)
                 yield letters
@@ -94,6 +103,8 @@ def parse_fasta(text: TextIO, source: str) -> Iterator[Piece]:
 
 def clean_letters(sequence: bytes, where: str) -> bytes:
     """The letters of a sequence that came from somewhere else than FASTA."""
+    if _NOT_SEQUENCE.search(sequence):
+        sequence = _END_MARKS.sub(b"", sequence)
     if bad := _NOT_SEQUENCE.search(sequence):
         raise DataError(f"{where}: {_why_not_sequence(sequence[bad.start() :][:80])}")
     return sequence.translate(None, _SPACES)
@@ -160,6 +171,8 @@ def _why_not_sequence(excerpt: bytes) -> str:
         advice = "if this is an alignment, remove its gaps"
     elif character in "()":
         advice = "remove the lines of structure"
+    elif re.match(f"3{_PRIME}".encode(), excerpt):
+        advice = "write each sequence from 5' to 3', under a header of its own"
     elif character.isdigit():
         advice = "remove position numbers and quality scores"
     elif character == "\0":

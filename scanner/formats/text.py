@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from xopen import xopen
 
@@ -37,7 +37,7 @@ def open_bytes(path: str | Path) -> Iterator[io.BufferedReader]:
         raise DataError(f"{label(path)} is not valid text: {error}") from error
 
 
-def as_text(content: io.BufferedReader) -> TextIO:
+def as_text(content: io.BufferedReader) -> io.TextIOWrapper:
     """Decode, with every kind of line end as a newline, and keep the bytes that are not UTF-8."""
     wide = content.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return io.TextIOWrapper(content, "utf-16" if wide else "utf-8-sig", "surrogateescape")

@@ -1,98 +1,109 @@
-"""GenBank, EMBL and 2bit genomes, through Biopython."""
+"""GenBank and EMBL genomes, through Biopython."""
 
-import io
-import shutil
-import tempfile
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import TextIO
+from typing import Any, TextIO
 
-from Bio import BiopythonParserWarning, SeqIO
+from Bio import BiopythonParserWarning
 from Bio.GenBank.Scanner import EmblScanner, GenBankScanner
 from Bio.SeqRecord import SeqRecord
 
 from scanner.errors import DataError
 from scanner.formats.fasta import BLOCK_SIZE, Header, Piece, clean_letters
-from scanner.genome.spool import temporary_space
+from scanner.formats.text import MAX_LINE_LENGTH
+
+MAX_PREAMBLE = 30  # lines before a record; a GenBank release file opens with ten
 
 # Biopython only warns of these, and goes on with a shorter sequence.
 _LOST_SEQUENCE = "Premature end of file|Expected sequence length"
-_NO_ACCESSION = ("", ".", "unknown", "<unknown id>", "XXX")
+_NO_ACCESSION = re.compile(r"\.?|<?unknown|XXX(\..*)?")
+_REGION = re.compile(r"REGION: (complement\()?<?(\d+)\.\.>?(\d+)")
 
 
 def parse_flat_file(text: TextIO, source: str, kind: str) -> Iterator[Piece]:
-    """Records of `kind` GenBank or EMBL, named by accession and version as in the FASTA."""
+    """Records of `kind` GenBank or EMBL, named as in the databank's FASTA."""
     scanner = GenBankScanner() if kind == "GenBank" else EmblScanner()
-    records = scanner.parse_records(_WholeRecords(text, scanner.RECORD_START), do_features=False)
+    lines = _WholeRecords(text, source, scanner.RECORD_START)
+    records = scanner.parse_records(lines, do_features=False)
     for number in count(1):
         where = f"{source}, record {number}"
         with _parsing(where, kind):
             record = next(records, None)
         if record is None:
             return
-        name = record.name if record.id in _NO_ACCESSION else record.id
+        name = _name(record, lines.entry_name)
+        if not name:
+            raise DataError(f"{where} has no name")
+        if record.seq is None or not record.seq.defined:
+            raise DataError(
+                f"{where}: {name} has no sequence; download the full {kind} record, or the FASTA"
+            )
         yield Header(name, number, record.annotations.get("topology") == "circular")
-        yield from _letters(record, where, kind)
+        for start in range(0, len(record), BLOCK_SIZE):
+            yield clean_letters(bytes(record.seq[start : start + BLOCK_SIZE]), where)
+
+
+def _name(record: SeqRecord, entry_name: str) -> str:
+    """A slice's name shows its range, since its positions count from the slice's start."""
+    name = "".join(str(record.id).split()[:1])
+    if _NO_ACCESSION.fullmatch(name):
+        name = entry_name or "".join(record.name.split()[:1])
+    accessions: Any = record.annotations.get("accessions", [])
+    if region := _REGION.search(" ".join(accessions)):
+        reverse, first, last = region.groups()
+        name += f":c{last}-{first}" if reverse else f":{first}-{last}"
+    return name
 
 
 class _WholeRecords:
-    """Lines for Biopython, which would skip in silence whatever follows a record's end."""
+    """Lines for Biopython, which would skip in silence whatever lies between records."""
 
-    def __init__(self, text: TextIO, record_start: str) -> None:
+    def __init__(self, text: TextIO, source: str, record_start: str) -> None:
         self._text = text
-        self._keyword = record_start.strip()
+        self._source = source
+        self._record_start = record_start.strip() + "   "
         self._in_record = False
+        self._number = 0
+        self.entry_name = ""  # of a submission to ENA, which has no accession yet
 
     def read(self, size: int) -> str:
         return self._text.read(size)
 
     def readline(self) -> str:
-        while (line := self._text.readline()).isspace():
-            pass
         if not self._in_record:
-            line = line.lstrip("\ufeff")
-            if line and not line.startswith(self._keyword + "   "):
-                raise ValueError(f"expected {self._keyword}, not {line[:40]!r}")
-        elif not line:
+            line, self.entry_name = self._first_line(), ""
+        elif not (line := self._next_line()):
             raise ValueError("the closing // is missing")
+        elif line.startswith("AC *"):
+            self.entry_name = "".join(line[4:].split()[:1]).removeprefix("_").removesuffix(";")
         self._in_record = bool(line) and not line.startswith("//")
         return line
 
+    def _first_line(self) -> str:
+        """Past a few lines of title, but never past what may be the remains of a record."""
+        skipped: list[str] = []
+        while not (line := self._next_line().lstrip("\ufeff")).startswith(self._record_start):
+            if not line and not skipped:
+                break
+            skipped.append(line)
+            if not line or line.startswith(("//", ">")) or len(skipped) > MAX_PREAMBLE:
+                raise ValueError(f"expected {self._record_start}, not {skipped[0][:40]!r}")
+        return line
 
-def parse_two_bit(content: io.BufferedReader, source: str) -> Iterator[Piece]:
-    # The format needs random access, which a pipe or a compressed file does not give.
-    with temporary_space(), tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(content, copy)
-        copy.seek(0)
-        stream = _WholeFields(io.FileIO(copy.fileno(), closefd=False))
-        with _parsing(source, "2bit"):
-            records = list(SeqIO.parse(stream, "twobit"))
-        for number, record in enumerate(records, 1):
-            yield Header(record.id, number)
-            yield from _letters(record, f"{source}, record {number}", "2bit")
-
-
-class _WholeFields(io.BufferedReader):
-    """Bytes for Biopython, which would take a length that was cut off for zero."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        data = super().read(size)
-        if len(data) < (size or 0):
-            raise EOFError("it ends too soon")
-        return data
-
-
-def _letters(record: SeqRecord, where: str, kind: str) -> Iterator[bytes]:
-    if record.seq is None or not record.seq.defined:
-        raise DataError(
-            f"{where}: {record.id} has no sequence; download the full {kind} record, or the FASTA"
-        )
-    for start in range(0, len(record), BLOCK_SIZE):
-        with _parsing(where, kind):
-            letters = bytes(record.seq[start : start + BLOCK_SIZE])
-        yield clean_letters(letters, where)
+    def _next_line(self) -> str:
+        while True:
+            line = self._text.readline(MAX_LINE_LENGTH + 1)
+            self._number += 1
+            if len(line) > MAX_LINE_LENGTH and not line.endswith("\n"):
+                raise DataError(
+                    f"{self._source}, line {self._number}: the line is longer than the limit of "
+                    f"{MAX_LINE_LENGTH:,} characters; only FASTA may have longer ones"
+                )
+            if not line.isspace():
+                return line
 
 
 @contextmanager

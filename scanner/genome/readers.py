@@ -1,8 +1,8 @@
 """Read a genome from files or from memory, check it, and spool it."""
 
 import bisect
-import codecs
 import io
+import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -13,11 +13,14 @@ from scanner.errors import DataError, UsageError
 from scanner.formats.fasta import BLOCK_SIZE, Header, Piece, clean_letters, parse_fasta
 from scanner.formats.text import as_text, label, open_bytes
 from scanner.genome.spool import Genome, Spool
+from scanner.genome.twobit import BYTE_ORDERS, parse_two_bit
 from scanner.progress import Progress, silent
 
 MAX_RECORDS = 20_000_000  # the most fragmented conifer assemblies have 10 to 15 million
 
-_TWO_BIT_SIGNATURES = (b"\x43\x27\x41\x1a", b"\x1a\x41\x27\x43")
+# The first line of the first record, which a title or a release's header may precede.
+_RECORD_START = re.compile(r"^\ufeff?(LOCUS |ID   |[ \t]*>)", re.MULTILINE)
+_FLAT_FILES = {"LOCUS ": "GenBank", "ID   ": "EMBL"}
 
 # A name, a sequence, and optionally whether that is a circle.
 Record = tuple[str, str] | tuple[str, str, bool]
@@ -66,15 +69,15 @@ def _open(path: str | Path) -> Iterator[_Source]:
 
 
 def _parse(content: io.BufferedReader, source: str) -> _Source:
-    start = content.peek().removeprefix(codecs.BOM_UTF8).lstrip()
-    if start.startswith(_TWO_BIT_SIGNATURES):
-        from scanner.genome.databanks import parse_two_bit
-
+    start = content.peek()
+    if start[:4] in BYTE_ORDERS:
         return _Source(f"{source}, record", parse_two_bit(content, source))
-    if start.startswith((b"LOCUS ", b"ID   ")):
+    preview = as_text(io.BufferedReader(io.BytesIO(start)))
+    preview.reconfigure(errors="replace")  # it may end inside a character
+    first = _RECORD_START.search(preview.read())
+    if first and (kind := _FLAT_FILES.get(first[1])):
         from scanner.genome.databanks import parse_flat_file
 
-        kind = "GenBank" if start.startswith(b"LOCUS") else "EMBL"
         return _Source(f"{source}, record", parse_flat_file(as_text(content), source, kind))
     return _Source(f"{source}, line", parse_fasta(as_text(content), source))
 

@@ -85,6 +85,8 @@ UNTIDY = {
     "lower case": CLEAN.lower(),
     "U for T": CLEAN.replace(b"T", b"U"),
     "IUPAC": CLEAN.replace(b"NN", b"Bx"),
+    "5' and 3'": CLEAN.replace(b"\nACGT", b"\n5'-ACGT").replace(b"CC\n", b"CC-3'\n"),
+    "typeset 5' and 3'": CLEAN.replace(b"TTGACA", "5\u2032 \u2013 TTGACA 3\u2019 ".encode()),
     "gzip members": gzip.compress(CLEAN[:7]) + gzip.compress(CLEAN[7:]),
 }
 
@@ -136,6 +138,8 @@ REFUSED = {
     b"<!DOCTYPE html>\n<html>404</html>": "line 1: this is an HTML",
     b">a\r\nACGT\r\nACGT>b\r\nACGT\r\n": "line 3: .*joined without a newline",
     b">a\nAC--GT\n": "line 2: .*alignment",
+    b">a\n3'-ACGT-5'\n": "line 2: .*from 5' to 3'",
+    b">a\n5'-AC-3' 5'-GT-3'\n": "line 2: .* is not a base",
     b">a\n1 ACGT\n": "line 2: .*numbers",
     b">a\nACGT\n\0\0\0": "line 3: .*damaged",
     b">a\nACGT\n> \nACGT\n": "line 3: the header has no name",
@@ -179,6 +183,12 @@ def test_record_limit(saved, monkeypatch):
     assert records_of(saved(CLEAN)) == EXPECTED
     with pytest.raises(DataError, match="line 6: more sequences than the limit of 2"):
         read_genome([saved(CLEAN + b">chr3\nA\n")])
+
+
+def test_a_pasted_hairpin_loses_its_end_marks(saved):
+    assert list(read_records(saved(b">a\n5'-UGUC-3'\n"))) == [("a", "UGUC")]
+    with genomes.genome_from_records([("a", "5\u2032-UGUC-3\u2032")]) as genome:
+        assert decode(genome.codes(0, genome.size)) == "UGUC"
 
 
 def test_hairpin_files_keep_every_record_up_to_a_length(saved):

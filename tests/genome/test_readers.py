@@ -1,6 +1,7 @@
 """The spool, the formats that Biopython reads, and regions."""
 
 import gzip
+import io
 import random
 import re
 import struct
@@ -13,7 +14,8 @@ from Bio.SeqRecord import SeqRecord
 
 from scanner.api.sources import open_source
 from scanner.errors import DataError, MirscanError, UsageError
-from scanner.genome import readers, spool
+from scanner.formats.text import MAX_LINE_LENGTH
+from scanner.genome import databanks, readers, spool, twobit
 from scanner.genome.readers import genome_from_records, read_genome
 from scanner.genome.regions import resolve_regions
 from scanner.progress import silent
@@ -118,23 +120,43 @@ def test_records_in_memory_are_checked(records, cause):
         genome_from_records(records)
 
 
-def two_bit(records):
+def two_bit(records, version=0, order="<"):
     """UCSC's format, which Biopython reads but does not write."""
 
     def blocks(pattern, sequence):
         runs = list(re.finditer(pattern, sequence))
         numbers = [len(runs), *(run.start() for run in runs), *(len(run[0]) for run in runs)]
-        return struct.pack(f"<{len(numbers)}I", *numbers)
+        return struct.pack(f"{order}{len(numbers)}I", *numbers)
 
-    index, data = struct.pack("<4I", 0x1A412743, 0, len(records), 0), b""
-    first = len(index) + sum(5 + len(name) for name in records)
+    offset = struct.Struct(order + ("Q" if version else "I"))
+    index, data = struct.pack(f"{order}4I", 0x1A412743, version, len(records), 0), b""
+    first = len(index) + sum(1 + len(name) + offset.size for name in records)
     for name, sequence in records.items():
-        index += bytes([len(name)]) + name.encode() + struct.pack("<I", first + len(data))
+        index += bytes([len(name)]) + name.encode() + offset.pack(first + len(data))
         digits = sequence.upper().translate(str.maketrans("TCAGN", "01230")) + "000"
-        data += struct.pack("<I", len(sequence)) + blocks("[Nn]+", sequence)
+        data += struct.pack(f"{order}I", len(sequence)) + blocks("[Nn]+", sequence)
         data += blocks("[a-z]+", sequence) + bytes(4)
         data += bytes(int(digits[at : at + 4], 4) for at in range(0, len(sequence), 4))
     return index + data
+
+
+@pytest.mark.parametrize(("version", "order"), [(0, "<"), (0, ">"), (1, "<"), (1, ">")])
+def test_two_bit_of_either_version_and_byte_order(tmp_path, monkeypatch, version, order):
+    rng = random.Random(0)
+    for _ in range(30):
+        monkeypatch.setattr(twobit, "BLOCK_SIZE", 4 * rng.randint(1, 9))
+        records = {x: "".join(rng.choices("ACGTNacgtn", k=rng.randint(1, 40))) for x in "abc"}
+        (tmp_path / "genome").write_bytes(two_bit(records, version, order))
+        with read_genome([tmp_path / "genome"]) as genome:
+            check_spool(genome, [(*x, False) for x in records.items()], rng)
+    if not version:
+        assert {x.id: str(x.seq) for x in SeqIO.parse(tmp_path / "genome", "twobit")} == records
+
+
+def test_two_bit_of_an_unknown_version_is_refused(tmp_path):
+    (tmp_path / "genome").write_bytes(two_bit(RECORDS, 2))
+    with pytest.raises(DataError, match=r"2bit of version 2.*twoBitToFa"):
+        read_genome([tmp_path / "genome"])
 
 
 def encoded(kind, tmp_path):
@@ -174,6 +196,82 @@ def test_genbank_without_sequence_is_refused(tmp_path):
     (tmp_path / "genome").write_bytes(head + b"CONTIG      join(AB000002.1:1..189)\n//\n")
     with pytest.raises(DataError, match=r"AB000001.2 has no sequence"):
         read_genome([tmp_path / "genome"])
+
+
+@pytest.mark.parametrize("kind", ["genbank", "embl", "2bit"])
+def test_other_formats_with_any_damage_give_a_genome_or_one_line(tmp_path, kind):
+    rng, whole, refused = random.Random(0), encoded(kind, tmp_path), 0
+    for _ in range(300):
+        content = bytearray(whole)
+        for _ in range(rng.randint(1, 3)):
+            content[rng.randrange(len(content))] = rng.choice(b"\0\xff\n /;.1X")
+        (tmp_path / "genome").write_bytes(content)
+        try:
+            with read_genome([tmp_path / "genome"]) as genome:
+                assert all(name.split() == [name] for name in genome.names)
+        except DataError as error:
+            assert "genome" in str(error) and "\n" not in str(error)
+            refused += 1
+    assert 50 < refused < 300
+
+
+GENBANK = """\
+LOCUS       NT_000001                  8 bp    DNA     linear   INV 01-JAN-2020
+ACCESSION   NT_00000{number}{region}
+VERSION     NT_00000{number}.1
+FEATURES             Location/Qualifiers
+ORIGIN
+        1 acgtacgt
+//
+"""
+SUBMISSION = """\
+ID   XXX; {version}; linear; genomic DNA; XXX; XXX; 8 BP.
+AC   XXX;
+AC * _{name}
+SQ   Sequence 8 BP;
+     acgtacgt         8
+//
+"""
+RELEASE = "GBINV1.SEQ          Genetic Sequence Data Bank\n  January 15 2020\n\n   1 loci\n\n"
+ONE, TWO = (GENBANK.format(number=number, region="") for number in (1, 2))
+FLAT_FILES = {
+    "slices": (
+        GENBANK.format(number=1, region=" REGION: 101..108")
+        + GENBANK.format(number=1, region=" REGION: complement(101..108)"),
+        ["NT_000001.1:101-108", "NT_000001.1:c108-101"],
+    ),
+    "a submission to ENA": (
+        SUBMISSION.format(version="XXX", name="ctg1")
+        + SUBMISSION.format(version="SV 1", name="c.2"),
+        ["ctg1", "c.2"],
+    ),
+    "release files, joined": (RELEASE + ONE + RELEASE + TWO, ["NT_000001.1", "NT_000002.1"]),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("kind", FLAT_FILES)
+def test_flat_files_as_the_databanks_write_them(tmp_path, kind, encoding):
+    text, names = FLAT_FILES[kind]
+    (tmp_path / "genome").write_text(text, encoding)
+    with read_genome([tmp_path / "genome"]) as genome:
+        assert (genome.names, decode(genome.codes(0, genome.size))) == (names, "ACGUACGUNACGUACGU")
+
+
+@pytest.mark.parametrize("text", [ONE[90:] + TWO, ONE + TWO[1:], ONE + ">a\nAC\n" + TWO, ONE + "x"])
+def test_nothing_that_may_be_sequence_is_skipped_between_records(tmp_path, text):
+    (tmp_path / "genome").write_text(text)
+    with pytest.raises(DataError, match="expected LOCUS"):
+        read_genome([tmp_path / "genome"])
+
+
+def test_an_endless_genbank_line_is_refused_at_the_limit():
+    text = io.StringIO(ONE.partition("acgt")[0] + "a" * 2 * MAX_LINE_LENGTH)
+    with pytest.raises(
+        DataError, match="x, line 6: the line is longer than the limit of 10,000,000"
+    ):
+        list(databanks.parse_flat_file(text, "x", "GenBank"))
+    assert text.tell() < MAX_LINE_LENGTH + 1000
 
 
 @pytest.fixture
