@@ -1,14 +1,45 @@
 """Compile a function with Numba."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+
+from scanner.errors import DataError
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, release the GIL, and keep the machine code for the next run."""
-    try:
-        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
-    except RuntimeError:  # neither the install nor the home folder can be written
-        return numba.njit(function, nogil=True, error_model="numpy")
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # neither the install nor the home folder can be written
+        compiled._cache = _Cache(function)  # as `cache=True` does, which takes no class
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """Numba's cache, whose failures would otherwise pass for the output's, or for a bug."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with self._failures("read"):
+            return super().load_overload(*arguments)
+
+    def save_overload(self, *arguments: Any) -> None:
+        with self._failures("write"):
+            super().save_overload(*arguments)
+
+    @contextmanager
+    def _failures(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DataError(
+                f"cannot {verb} the cache of compiled kernels in {self.cache_path}: "
+                f"{error.strerror}. Set NUMBA_CACHE_DIR to a writable folder with 20 MB free"
+            ) from error
+        except Exception as error:  # a damaged pickle raises errors of many classes
+            raise DataError(
+                f"the cache of compiled kernels in {self.cache_path} is damaged. "
+                "Delete that folder, or set NUMBA_CACHE_DIR to another"
+            ) from error
