@@ -24,7 +24,8 @@ POLL_SECONDS = 1.0
 HANG_UP_SECONDS = 0.5  # twice this may pass between Ctrl-C and the exit
 
 _LOGGERS = ("distributed", "distributed.client")
-_SAME_INSTALL = "install the same mirscan version on the scheduler and on every worker"
+_SAME_INSTALL = "install the same Python and mirscan on the scheduler and on every worker"
+_OUR_NAMES = ["mirscan", "scanner"]  # Dask looks up a distribution, or in older releases a module
 
 
 class DaskExecutor:
@@ -44,6 +45,7 @@ class DaskExecutor:
             with self._cluster_errors():
                 while not self._count_slots():
                     time.sleep(POLL_SECONDS / 4)
+                self._check_versions()
                 self._install(context)
             self._cleanup = stack.pop_all()
 
@@ -60,18 +62,17 @@ class DaskExecutor:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def _install(self, context: object) -> None:
-        def installed_version() -> str:  # nested, so that it travels whole and needs no mirscan
-            try:
-                return __import__("scanner").__version__
-            except (ImportError, AttributeError):
-                return "none"
+    def _check_versions(self) -> None:
+        """By Dask's own report: code that we sent would crash another version of Python."""
+        report: Any = self._client.get_versions(packages=_OUR_NAMES)
+        machines = {"the scheduler": report["scheduler"]}
+        machines |= {f"worker {address}": x for address, x in report["workers"].items()}
+        wanted = _versions(report["client"])
+        for where, machine in machines.items():
+            for name, found in _versions(machine).items():
+                _check_version(where, name, found, wanted[name])
 
-        versions = {"the scheduler": self._client.run_on_scheduler(installed_version)}
-        answers = self._client.run(installed_version, on_error="ignore")
-        versions |= {f"worker {address}": version for address, version in answers.items()}
-        for where, version in versions.items():
-            _check_version(where, version, scanner.__version__)
+    def _install(self, context: object) -> None:
         plugin = _Context(pickle.dumps(context))
         try:
             self._client.register_plugin(plugin, name=self._name)
@@ -153,16 +154,26 @@ class _Context(WorkerPlugin):
 
 def _run(plugin: str, version: str, job: bytes) -> Any:
     worker = get_worker()
-    _check_version(f"worker {worker.address}", scanner.__version__, version)
+    _check_version(f"worker {worker.address}", "mirscan", scanner.__version__, version)
     function, task = pickle.loads(job)
     context: Any = worker.plugins[plugin]
     return function(context.value, task)
 
 
-def _check_version(where: str, found: str, wanted: str) -> None:
-    if found != wanted:
-        has = "no mirscan" if found == "none" else f"mirscan {found}"
-        raise MirscanError(f"on the Dask cluster, {where} has {has}, not {wanted}; {_SAME_INSTALL}")
+def _versions(machine: dict[str, Any]) -> dict[str, str | None]:
+    packages = machine["packages"]
+    return {
+        "Python": ".".join(packages["python"].split(".")[:2]),
+        "mirscan": next(filter(None, map(packages.get, _OUR_NAMES)), None),
+    }
+
+
+def _check_version(where: str, name: str, found: str | None, wanted: str | None) -> None:
+    if wanted and found != wanted:
+        has = f"{name} {found}" if found else f"no {name}"
+        raise MirscanError(
+            f"on the Dask cluster, {where} has {has}, not {wanted} as here; {_SAME_INSTALL}"
+        )
 
 
 class _Client(Client):

@@ -11,6 +11,12 @@ from scanner.errors import DataError, MirscanError, UsageError
 from scanner.parallel import dask as dask_executor
 from scanner.parallel.executors import open_executor
 
+# Makes a process of the cluster report other versions.
+REPORT = (
+    "import distributed.versions as v\n"
+    "v.get_package_info = lambda names, real=v.get_package_info: real(names) | {}"
+)
+
 
 @pytest.fixture
 def cluster(tmp_path):
@@ -51,8 +57,13 @@ def test_a_cluster_that_cannot_do_the_work_is_an_error(cluster, monkeypatch):
             client.run(exec, "import scanner; scanner.__version__ = '0.0.1'")
         with pytest.raises(MirscanError, match=mismatch):
             list(executor.map(worker_tasks.scaled, [1]))
-        with pytest.raises(MirscanError, match=mismatch):
-            open_executor({}, 1, cluster.address)
+        with Client(cluster.address, set_as_default=False) as client:
+            client.run(exec, REPORT.format({"mirscan": "0.0.1"}))
+            with pytest.raises(MirscanError, match=mismatch):
+                open_executor({}, 1, cluster.address)
+            client.run_on_scheduler(exec, REPORT.format({"python": "3.9.1.final.0"}))
+            with pytest.raises(MirscanError, match=r"scheduler has Python 3.9, not 3.1\d as here"):
+                open_executor({}, 1, cluster.address)
 
         cluster.scheduler.kill()
         with pytest.raises(MirscanError, match="lost the connection"):

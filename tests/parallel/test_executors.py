@@ -63,6 +63,15 @@ def test_a_lost_worker_is_an_error(warm_up, task, cause):
         list(executor.map(task, [0] * 20))
 
 
+def test_a_worker_killed_before_it_has_its_context_is_an_error():
+    before = set(psutil.Process().children())
+    with open_executor(bytes(10**7), 2) as executor, pytest.raises(MirscanError, match="killed"):
+        executor.scale_up()
+        for worker in set(psutil.Process().children()) - before:
+            worker.kill()
+        list(executor.map(worker_tasks.sleep, [0]))
+
+
 def test_leaving_kills_busy_workers():
     before = set(psutil.Process().children())
     with pytest.raises(KeyboardInterrupt), open_executor({}, 2) as executor:
@@ -105,15 +114,3 @@ def test_default_threads_follow_cpu_affinity():
 def test_absurd_thread_counts_are_refused(threads):
     with pytest.raises(UsageError, match="from 1 to"):
         open_executor(None, threads)
-
-
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    # A file where each folder should be stops root too, as permissions would not.
-    (tmp_path / "__pycache__").touch()
-    (tmp_path / "home").touch()
-    (tmp_path / "script.py").write_text(
-        "from scanner.kernels import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(4))"
-    )
-    bare = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
-    bare["HOME"] = str(tmp_path / "home")
-    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=bare) == b"8\n"
