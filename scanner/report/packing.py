@@ -7,13 +7,14 @@ whose names and cells are those of the TSV format: a new field is exported with 
 import base64
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import numpy as np
 
-from scanner.annotate.lineages import cutoff, family_of
+from scanner.annotate.lineages import cutoff
 from scanner.errors import DataError
 from scanner.formats.fields import FIELDS, SCORE, TERMS, TEXT, mature_name
 from scanner.formats.tsv import FIRST_COLUMNS
@@ -22,8 +23,11 @@ from scanner.hits import Hit, Scan
 BATCH = 5000  # hits
 
 
-def packed_scan(scan: Scan, title: str) -> Iterator[str]:
-    """What holds for the whole scan, and then each batch of hits."""
+def packed_scan(scan: Scan, title: str, counted_as: Mapping[str, str | None]) -> Iterator[str]:
+    """What holds for the whole scan, and then each batch of hits.
+
+    `counted_as` gives the family that each hit's family is counted under.
+    """
     with_hits = {hit.seqid for hit in scan.hits}
     names = [name for name in scan.lengths if name in with_hits]
     yield _pack(
@@ -31,7 +35,7 @@ def packed_scan(scan: Scan, title: str) -> Iterator[str]:
         cutoff=cutoff(scan),
         names=names,
         circles=[(name, scan.lengths[name]) for name in scan.circular if name in with_hits],
-        countedAs=list({hit.family: family_of(hit) for hit in scan.hits if hit.family}.items()),
+        countedAs=list(counted_as.items()),
         libraries=[library.name for library in scan.libraries],
         columns=FIRST_COLUMNS,
         textColumns=["id", "name", "seqid", *(x.name for x in FIELDS if x.form is TEXT)],
@@ -49,18 +53,23 @@ def _columns(hits: Sequence[Hit]) -> Iterator[tuple[str, list[Any]]]:
     yield "score", [SCORE.text(hit.score) for hit in hits]
     yield "mature_name", [hit.name and mature_name(hit.name, "") for hit in hits]
     for field in FIELDS:
+        parts: Sequence[Any] = hits
+        if field.part != "hit":
+            parts = list(map(attrgetter(field.part), hits))
         if field is TERMS:
-            for term in dict.fromkeys(term for hit in hits for term in hit.evidence):
-                odds = (hit.evidence.get(term) for hit in hits)
+            for term in dict.fromkeys(chain.from_iterable(parts)):
+                odds = list(map(methodcaller("get", term), parts))
                 yield field.name + term, _cells(odds, field.form.text, optional=False)
-        else:
-            parts = hits if field.part == "hit" else map(attrgetter(field.part), hits)
-            values = (part and getattr(part, field.member) for part in parts)
+        elif any(parts):
+            value = attrgetter(field.member)
+            values = [part and value(part) for part in parts]
             yield field.name, _cells(values, field.form.text, field.optional)
 
 
-def _cells(values: Iterable[Any], text: Callable[[Any], str], optional: bool) -> list[str]:
-    return ["" if value is None or (optional and not value) else text(value) for value in values]
+def _cells(values: Sequence[Any], text: Callable[[Any], str], optional: bool) -> list[str]:
+    """Most values repeat, so each is put into words once."""
+    texts = {x: "" if x is None or (optional and not x) else text(x) for x in set(values)}
+    return list(map(texts.__getitem__, values))
 
 
 def _check_brackets(hits: Sequence[Hit]) -> None:

@@ -26,7 +26,8 @@ def render_report(scan: Scan, title: str) -> Iterator[bytes]:
     environment.filters.update(
         about=summary.about, bases=summary.format_bases, brief=summary.brief, count="{:,}".format
     )
-    families = {name for hit in scan.hits for name in (hit.family, family_of(hit)) if name}
+    counted_as = {hit.family: family_of(hit) for hit in scan.hits if hit.family}
+    families = {*counted_as, *filter(None, counted_as.values())}
     pieces = environment.get_template("page.html").generate(
         title=title,
         scan=scan,
@@ -34,6 +35,6 @@ def render_report(scan: Scan, title: str) -> Iterator[bytes]:
         histogram=summary.score_histogram(scan.hits),
         families=completeness(scan),
         listed_families=sorted(sorted(families), key=natural_order),
-        packed=packed_scan(scan, title),
+        packed=packed_scan(scan, title, counted_as),
     )
     return (piece.encode("ascii", "xmlcharrefreplace") for piece in pieces)
