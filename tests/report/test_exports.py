@@ -47,7 +47,7 @@ def test_the_filtered_hits_of_all_pages_are_saved_as_the_command_writes_them(sho
     assert {row["seqid"] for row in rows(table)} == {"'=1+1", "ring"}
     assert saved(page, "BED") == ("hits.bed", written("bed"))
     assert written("bed").count("\n") == 62
-    assert saved(page, "FASTA") == ("hits.fa", written("fasta"))
+    assert saved(page, "FASTA") == ("hits.hairpins.fa", written("fasta"))
     assert saved(page, "Mature FASTA") == ("hits.mature.fa", written("mature"))
 
 

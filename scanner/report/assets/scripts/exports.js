@@ -48,7 +48,7 @@ function matureLines(hit) {
 const EXPORTS = {
   tsv: tsvLines,
   bed: (hits, scan) => hits.flatMap((hit) => bedLines(hit, scan)),
-  fa: (hits) => hits.map((hit) => `>${oneWord(hit.label)}\n${hit.cell("sequence")}`),
+  "hairpins.fa": (hits) => hits.map((hit) => `>${oneWord(hit.label)}\n${hit.cell("sequence")}`),
   "mature.fa": (hits) => hits.flatMap(matureLines),
 };
 
