@@ -22,7 +22,7 @@ def test_a_compressed_scan_becomes_a_page(mirscan, make_scan, save_scan, open_pa
     expect(page.locator(".hit td:last-child")).to_have_text(["0", "0", "✓ 1,5423 loci"])
 
 
-@pytest.mark.parametrize(("ending", "library"), [("gz", gzip), ("xz", lzma)])
+@pytest.mark.parametrize(("ending", "library"), [("gz", gzip), ("GZ", gzip), ("xz", lzma)])
 def test_the_name_chooses_the_compression(make_scan, save_scan, tmp_path, ending, library):
     hits = save_scan(make_scan(3), "hits.gff")
     plain, packed = tmp_path / "report.html", tmp_path / f"report.html.{ending}"

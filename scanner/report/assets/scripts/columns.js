@@ -49,7 +49,7 @@ const COLUMNS = [
     title: "Known as",
     hint: "The known gene at this locus, or else the closest known mature sequence",
     needs: (hit) => hit.known || hit.nearest,
-    cell: (hit) => [hit.known ? selectable(hit.known) : aside(hit.nearest && `near ${hit.nearest}`)],
+    cell: ({ known, nearest }) => [known ? selectable(known) : aside(nearest && `near ${nearest}`)],
     compare: (a, b) => byText("known")(a, b) || byText("nearest")(a, b),
   },
   {

@@ -13,7 +13,7 @@ const FULL_BAR = 15; // log odds
 const armText = (hit, arm) => html("code", { class: `arm${arm}` }, hit.mature(arm));
 
 function facts(name, heading, rows) {
-  const cells = rows.flatMap(([term, ...value]) => [html("dt", {}, term), html("dd", {}, ...value)]);
+  const cells = rows.flatMap(([term, ...rest]) => [html("dt", {}, term), html("dd", {}, ...rest)]);
   return html("div", { class: name }, html("h3", {}, heading), html("dl", {}, ...cells));
 }
 

@@ -37,7 +37,9 @@ function bedLines(hit, { circles }) {
   });
 }
 
-const roundHalfEven = (value) => (value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value));
+function roundHalfEven(value) {
+  return value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
+}
 
 function matureLines(hit) {
   const stem = oneWord(hit.cell(DERIVED) || `${hit.id}-`);

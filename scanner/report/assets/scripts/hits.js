@@ -1,6 +1,8 @@
 // Unpack the scan. Hits arrive in batches of columns, whose cells are those of the TSV format.
 
 const SIDES = ["5p", "3p"];
+const WORDS = ["id", "name", "seqid", "strand", "family", "known", "nearest", "context"];
+const NUMBERS = ["rank", "start", "end", "score", "mfe", "copies"];
 
 const asRna = (bases) => bases.replaceAll("T", "U");
 const items = (text) => (text ? text.split(",") : []);
@@ -16,9 +18,8 @@ class Hit {
   constructor(batch, row, scan) {
     this.batch = batch;
     this.row = row;
-    for (const key of ["id", "seqid", "strand", "structure"]) this[key] = batch[key][row];
-    for (const key of ["rank", "start", "end", "score", "mfe", "copies"]) this[key] = +batch[key][row];
-    for (const key of ["name", "family", "known", "nearest", "context"]) this[key] = this.cell(key);
+    for (const key of WORDS) this[key] = this.cell(key);
+    for (const key of NUMBERS) this[key] = +this.cell(key);
     this.hostGene = this.cell("host_gene");
     this.label = this.name || this.id;
     this.passes = this.score >= scan.cutoff;
@@ -38,6 +39,10 @@ class Hit {
 
   get sequence() {
     return (this.rna ??= asRna(this.cell("sequence")));
+  }
+
+  get structure() {
+    return this.cell("structure");
   }
 
   get arms() {
@@ -80,7 +85,8 @@ function unpack(element) {
 }
 
 async function loadScan() {
-  const [scan, ...batches] = await Promise.all([...document.querySelectorAll(".packed")].map(unpack));
+  const parts = [...document.querySelectorAll(".packed")];
+  const [scan, ...batches] = await Promise.all(parts.map(unpack));
   scan.order = new Map(scan.names.map((name, index) => [name, index]));
   scan.circles = new Map(scan.circles);
   scan.countedAs = new Map(scan.countedAs);

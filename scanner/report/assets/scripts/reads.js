@@ -46,7 +46,7 @@ function drawStacks(hit) {
   ];
   const stackLine = ([start, end, reads]) => {
     const arm = armUnder(hit, [start, end]);
-    const bases = Array.from({ length: end - start }, (_, i) => hit.sequence[start + i] ?? "\u00b7");
+    const bases = Array.from(Array(end - start), (_, i) => hit.sequence[start + i] ?? "\u00b7");
     const bar = block([start, end], 0.15 + 0.65 * (reads / commonest), `span arm${arm}`);
     return line("stack", track(bar), count(reads), `${start + 1} to ${end}`, bases.join(""));
   };
@@ -81,10 +81,10 @@ function readsPanel(hit, libraries) {
     panel.append(html("p", {}, "None on either arm. A gene may be silent in these libraries."));
     return panel;
   }
-  const verdict = hit.supported ? "Supported: the reads meet" : "Not supported: the reads do not meet";
+  const verdict = hit.supported ? "Supported: they meet" : "Not supported: they do not meet";
   panel.append(html("p", {}, `${verdict} the criteria for a miRNA.`));
   if (loci > 1) {
-    const text = `The commonest read fits ${count(loci)} loci, so these reads may come from another.`;
+    const text = `The commonest read fits ${count(loci)} loci, so it may come from another.`;
     panel.append(html("p", { class: "caution" }, text));
   }
   const drawing = stacks.length ? drawStacks(hit) : "";

@@ -91,7 +91,8 @@ function placeReading(query, names, circles) {
     : (seqid) => !name || chromosome(seqid) === chromosome(name);
   return (hit) => {
     const overlaps = (turn) => hit.start <= end + turn && start + turn <= hit.end;
-    return (overlaps(0) || overlaps(circles.get(hit.seqid) ?? 0)) && isOn(hit.seqid) ? EXACT : NO_MATCH;
+    const inside = overlaps(0) || overlaps(circles.get(hit.seqid) ?? 0);
+    return inside && isOn(hit.seqid) ? EXACT : NO_MATCH;
   };
 }
 
@@ -128,8 +129,11 @@ function basesReading(bases) {
 function search(query, { hits, names, circles }) {
   const sequences = sequencesIn(query);
   const readings = sequences.map(basesReading);
-  if (!query.startsWith(">")) readings.push(nameReading(query), placeReading(query, names, circles));
-  else if (!sequences.length) readings.push(nameReading(query.slice(1).trim().split(/\s/)[0]));
+  if (!query.startsWith(">")) {
+    readings.push(nameReading(query), placeReading(query, names, circles));
+  } else if (!sequences.length) {
+    readings.push(nameReading(query.slice(1).trim().split(/\s/)[0]));
+  }
   const found = new Map();
   for (const read of readings.filter(Boolean)) {
     const matches = hits.map((hit) => [hit, read(hit)]).filter((x) => x[1] !== NO_MATCH);
