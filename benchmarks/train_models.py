@@ -1,26 +1,18 @@
-"""Train both sets of mirscan's own weights.
+"""Train both sets of mirscan's own weights from nothing.
 
     python benchmarks/train_models.py DATA WORK
 
-The benchmark weights come first, and see nothing of the benchmark groups. The shipped weights go
-on from them through the same steps, with all the data. WORK keeps each step's result.
+WORK keeps each step's result, so a stopped run goes on where it was. It also gets, for each
+annotated genome, the benchmark weights with evidence that was fitted without that genome.
 """
 
 import logging
 from pathlib import Path
 
 import click
-import numpy as np
 
 from scanner.models.files import WEIGHTS, model_bytes
-from scanner.train.recipe.corpus import read_corpus
-from scanner.train.recipe.steps import train_model
-
-SHIPPED_DATA = "MirGeneDB 2.1 and miRBase 22, against hairpins of 11 genome samples, Rfam and Dfam"
-BENCHMARK_DATA = (
-    "MirGeneDB 2.1 and miRBase 22 without nematodes, flies, primates, Arabidopsis and "
-    "lymphocryptoviruses, against hairpins of 10 genome samples, Rfam and Dfam"
-)
+from scanner.train.recipe.steps import Recipe
 
 
 @click.command(help=__doc__)
@@ -30,16 +22,14 @@ BENCHMARK_DATA = (
 def main(data: Path, work: Path, benchmark_only: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("scanner").setLevel(logging.INFO)
-    sets = [
-        (True, "mirscan-benchmark", BENCHMARK_DATA, Path(__file__).with_name("weights")),
-        (False, "mirscan", SHIPPED_DATA, WEIGHTS),
-    ]
-    model = None
-    for benchmark, name, about, folder in sets[: 1 if benchmark_only else 2]:
-        corpus = read_corpus(data, benchmark, np.random.default_rng(0))
-        model = train_model(corpus, work / name, name, about, model)
-        folder.mkdir(exist_ok=True)
-        (folder / "mirscan.safetensors").write_bytes(model_bytes(model))
+    recipe = Recipe(data, work)
+    for name in recipe.annotated:
+        content = model_bytes(recipe.benchmark_model(left_out=name))
+        (work / f"without-{name}.safetensors").write_bytes(content)
+        if name == "worm":
+            (Path(__file__).with_name("weights") / "mirscan.safetensors").write_bytes(content)
+    if not benchmark_only:
+        (WEIGHTS / "mirscan.safetensors").write_bytes(model_bytes(recipe.shipped_model()))
 
 
 if __name__ == "__main__":

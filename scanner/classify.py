@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from scanner.evidence.family import recognised
 from scanner.evidence.scorer import Scorer
+from scanner.evidence.tandem import variety
 from scanner.folding import Hairpin, fold
 from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import CladeModel, Model
@@ -18,6 +19,8 @@ from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
 from scanner.scan.fold import classify_hairpins
 from scanner.scan.ranking import probability
+from scanner.sequences import encode
+from scanner.stems import main_stem
 
 T = TypeVar("T")
 Record = tuple[str, str]  # a name and its letters
@@ -90,7 +93,7 @@ def hairpin_odds(
         return odds, families
     hairpins = [hairpins[k] for k in rows]
     if model.classifier.stem_predictor:
-        candidates = classify_hairpins(model, hairpins, model.geometry.window)[0].candidates
+        candidates = classify_hairpins(model, hairpins, model.geometry.window)[0]
         measures = bare_measures(candidates["logit"], hairpins, model.bare.most_index)
         logits = measures @ np.array(model.bare.slopes)
         logits += Scorer(model.weights).by_term(candidates)["family"]
@@ -106,7 +109,8 @@ def bare_measures(
 ) -> NDArray[np.float64]:
     """The networks' logit, then what they need not know of a stem that has passed the sweep.
 
-    Those are MFE per base, that over the GC share, pairs per base, and the log of the length.
+    Those are MFE per base, that over the GC share, pairs per base, the log of the length, and two
+    marks of a repeat, which a scan would see by its copies: monotony, and a long perfect helix.
     """
     mfe, gc, pairs, length = np.transpose(
         [
@@ -115,7 +119,24 @@ def bare_measures(
         ]
     )
     index = np.maximum(mfe / np.maximum(gc, 1), -most_index)
-    return np.column_stack([logits, mfe / length, index, pairs / length, np.log(length / 100)])
+    ends = np.cumsum(length, dtype=np.int64)
+    words = variety(encode("".join(x.sequence for x in hairpins)), ends - length.astype(int), ends)
+    helix = np.array([_longest_helix(x) for x in hairpins])
+    repeat = [np.maximum(0.85 - words, 0), np.clip((helix - 18) / 6, 0, 2)]
+    return np.column_stack(
+        [logits, mfe / length, index, pairs / length, np.log(length / 100), *repeat]
+    )
+
+
+def _longest_helix(hairpin: Hairpin) -> int:
+    """In Watson-Crick pairs."""
+    longest = run = 0
+    last = (0, 0)
+    for i, j in main_stem(hairpin.structure):
+        perfect = hairpin.sequence[i] + hairpin.sequence[j] in ("AU", "UA", "GC", "CG")
+        run = perfect * (run * (last == (i - 1, j + 1)) + 1)
+        longest, last = max(longest, run), (i, j)
+    return longest
 
 
 def _clades_to_ask(model: Model, clade: str) -> tuple[str, ...]:
@@ -143,10 +164,13 @@ def _classify_batch(clades: Sequence[str], model: Model, batch: list[Record]) ->
     hairpins = fold_batch(model, batch)
     parts = [model.of(clade or "animal") for clade in clades]
     odds, families = zip(*(hairpin_odds(part, hairpins) for part in parts), strict=True)
+    cost = parts[0].bare.either if len(parts) > 1 else 0
     verdicts = []
     for row, best in enumerate(np.argmax(odds, axis=0)):
         family, hairpin = families[best][row], hairpins[row]
         name = parts[best].families.names[family] if family >= 0 else ""
         clade = clades[best] if is_hairpin(hairpin) else ""
-        verdicts.append(Verdict(batch[row][0], probability(odds[best][row]), name, clade, hairpin))
+        verdicts.append(
+            Verdict(batch[row][0], probability(odds[best][row] - cost), name, clade, hairpin)
+        )
     return verdicts

@@ -13,8 +13,11 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def words_of(codes: Codes, k: int) -> NDArray[np.int64]:
-    """The word at each position, as the lesser of its two strands' numbers; -1 if it has an N."""
+def words_of(codes: Codes, k: int, either_strand: bool = True) -> NDArray[np.int64]:
+    """The word at each position as a number, first base highest; -1 if it has an N.
+
+    With `either_strand`, it is the lesser of its two strands' numbers.
+    """
     words = np.empty(max(len(codes) - k + 1, 0), np.int64)
     forward = backward = run = 0
     mask = 4**k - 1
@@ -24,8 +27,17 @@ def words_of(codes: Codes, k: int) -> NDArray[np.int64]:
         backward = backward >> 2 | (3 - base) << 2 * (k - 1)
         run = 0 if code == N else run + 1
         if position >= k - 1:
-            words[np.uint64(position - k + 1)] = min(forward, backward) if run >= k else -1
+            word = min(forward, backward) if either_strand else forward
+            words[np.uint64(position - k + 1)] = word if run >= k else -1
     return words
+
+
+def reverse_words(words: NDArray[np.int64], k: int) -> NDArray[np.int64]:
+    """Each word as the other strand reads it."""
+    reverse = np.zeros_like(words)
+    for shift in range(0, 2 * k, 2):
+        reverse = reverse << 2 | 3 - (words >> shift & 3)
+    return reverse
 
 
 class WordSet:
@@ -47,7 +59,9 @@ class WordSet:
 
     def find(self, codes: Codes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The position and the slot of every occurrence of a word of the set."""
-        return _find(words_of(codes, self.k), self._bits, self._filter, self._starts, self._hashes)
+        return _find(
+            words_of(codes, self.k, True), self._bits, self._filter, self._starts, self._hashes
+        )
 
 
 @kernel

@@ -29,3 +29,16 @@ def _overlapping(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[
                 pairs.append(a)
                 pairs.append(b)
     return np.array(pairs, np.int64)
+
+
+def unbeaten(places: np.ndarray, winners: np.ndarray, losers: np.ndarray) -> NDArray[np.bool_]:
+    """Which rows stay, if each winner beats its loser unless it is beaten itself.
+
+    `places` ranks the rows from 0, and a pair counts only if its winner comes first.
+    """
+    ahead = np.flatnonzero(places[winners] < places[losers])
+    ahead = ahead[np.argsort(places[winners[ahead]], kind="stable")]
+    stays = [True] * len(places)
+    for winner, loser in zip(winners[ahead].tolist(), losers[ahead].tolist(), strict=True):
+        stays[loser] &= not stays[winner]
+    return np.array(stays, bool)

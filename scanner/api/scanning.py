@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scanner.api.results import Result
 from scanner.api.sources import Source, open_source
@@ -14,7 +15,7 @@ from scanner.errors import UsageError
 from scanner.formats.profiles import load_profile
 from scanner.genome.regions import resolve_regions
 from scanner.genome.spool import Genome
-from scanner.hits import Cutoffs
+from scanner.hits import Cutoffs, LibraryCounts
 from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.parallel.executors import Executor, open_executor, valid_threads, workers_for
 from scanner.progress import Progress, silent
@@ -23,7 +24,11 @@ from scanner.scan.settings import CLADES, STEP_LIMITS, WINDOW_LIMITS, Settings
 
 log = logging.getLogger(__name__)
 
+if TYPE_CHECKING:
+    from scanner.formats.libraries import Library
+
 EXHAUSTIVE_COST = 500  # times that of a usual scan, roughly
+FEW_PLACED = 0.05  # of the reads of a miRNA's length; a whole genome of their own species fits most
 NEARLY_ALL = 0.95  # of the bases; repeats are up to 0.9 of real genomes
 
 
@@ -75,27 +80,40 @@ class Scanner:
         *,
         regions: str | Path | Iterable[str | Path] = (),
         reads: str | Path | Iterable[str | Path] = (),
+        adapter: str | None = None,
         progress: Progress = silent,
     ) -> Result:
         """Scan a path or several, a sequence, a record or several, or a dict of sequences.
 
-        `regions` are as for `--region`, and `reads` are indexed BAM files.
+        `regions`, `reads` and `adapter` are as for `--region`, `--reads` and `--adapter`.
         """
-        specs, libraries = _listed(regions), _listed(reads)
+        specs, libraries = _listed(regions), self._libraries(_listed(reads), adapter, progress)
         with open_source(source, progress) as genome:
             spans = resolve_regions(specs, genome) if specs else None
-            if libraries:
-                _check_reads(libraries, genome)
             if self.settings.skip_masked:
                 _warn_if_all_masked(genome)
             with self._executor(genome.size if spans is None else _total(spans)) as executor:
-                scan = scan_genome(genome, self.model, self.settings, executor, spans, progress)
-        scan = apply_cutoffs(scan, or_default(self.cutoffs, scan))
-        if libraries:
-            from scanner.scan.support import add_support
+                scan = scan_genome(
+                    genome, self.model, self.settings, executor, spans, libraries, progress
+                )
+        _warn_if_few_placed(scan.libraries)
+        return Result.of(apply_cutoffs(scan, or_default(self.cutoffs, scan)))
 
-            scan = add_support(scan, libraries)
-        return Result.of(scan)
+    def _libraries(
+        self, paths: list[str], adapter: str | None, progress: Progress
+    ) -> list["Library"]:
+        if not paths:
+            if adapter is not None:
+                raise UsageError("--adapter goes with --reads")
+            return []
+        from scanner.formats.libraries import read_libraries
+
+        if "reads" not in self.model.animal.weights:
+            log.warning(
+                f"the model {self.model.name} has no weights for reads, so they set the "
+                f"arms and the support but no score; train it again"
+            )
+        return read_libraries(paths, adapter, progress, valid_threads(self.threads))
 
     @contextmanager
     def _executor(self, bases: int) -> Iterator[Executor]:
@@ -130,10 +148,14 @@ def _warn_if_all_masked(genome: Genome) -> None:
         )
 
 
-def _check_reads(libraries: list[str], genome: Genome) -> None:
-    from scanner.formats.reads import check_reads
-
-    check_reads(libraries, dict(zip(genome.names, genome.lengths.tolist(), strict=True)))
+def _warn_if_few_placed(libraries: Iterable[LibraryCounts]) -> None:
+    for library in libraries:
+        if library.placed < FEW_PLACED * library.sized:
+            log.warning(
+                f"{library.name}: only {library.placed:,} of {library.sized:,} reads fit the "
+                "input. That is right for a virus or a piece of a genome; otherwise they may be "
+                "of another species"
+            )
 
 
 def _listed(names: str | Path | Iterable[str | Path]) -> list[str]:

@@ -45,9 +45,13 @@ from scanner.scan.settings import STEP_LIMITS, WINDOW_LIMITS, Settings
 )
 @click.option(
     "--reads",
-    metavar="FILE.bam",
+    metavar="FILE",
     multiple=True,
-    help="Add read support from indexed small-RNA alignments. Repeatable.",
+    help="A small-RNA library as FASTQ, FASTA or BAM, raw or trimmed. Its reads count in "
+    "the score, and bring in candidates. Repeatable.",
+)
+@click.option(
+    "--adapter", metavar="SEQ", help="The reads' 3' adapter.  [default: found in each library]"
 )
 @options.threads
 @options.scheduler
@@ -57,6 +61,7 @@ def command(
     genomes: tuple[str, ...],
     regions: tuple[str, ...],
     reads: tuple[str, ...],
+    adapter: str | None,
     step: int | None,
     format: str | None,
     sort: str,
@@ -91,12 +96,18 @@ def command(
         scanner = Scanner(step=step or Settings.step, **choices)
         paths = [Path(name) for name in genomes]
         with progress_bar(quiet) as progress:
-            scan = scanner.scan(paths, regions=regions, reads=reads, progress=progress)
+            scan = scanner.scan(
+                paths, regions=regions, reads=reads, adapter=adapter, progress=progress
+            )
         write(scan)
         write_summary(scan, {"genomes": genomes, "reads": reads} | asdict(scanner.settings))
     if not quiet:
         if scanner.settings.clade == "auto":
             note(_clade_chosen(scan))
+        for x in scan.libraries:
+            note(
+                f"{x.name}: {x.reads:,} reads, {x.sized:,} of a miRNA's length, {x.placed:,} placed"
+            )
         if families := families_found(scan):
             note(families)
         note(_closing_line(scan, time.monotonic() - started, peak_memory(scanner.workers)))
@@ -104,7 +115,10 @@ def command(
 
 def _clade_chosen(scan: Scan) -> str:
     if "+" in scan.clade:
-        return f"Clade: {scan.clade} (auto could not tell, so it used both models; see --clade)"
+        return (
+            f"Clade: {scan.clade} (auto gave each sequence the model of its kingdom, or both "
+            "where it could not tell; see --clade)"
+        )
     return f"Clade: {scan.clade} (chosen by auto; --clade overrides it)"
 
 
@@ -118,6 +132,7 @@ def families_found(scan: Scan) -> str:
 def _closing_line(scan: Scan, seconds: float, memory: int) -> str:
     hits = "1 hit" if len(scan.hits) == 1 else f"{len(scan.hits):,} hits"
     return (
-        f"{hits} scoring at least {scan.cutoffs.min_score:g} in {scan.bases:,} bases; "
+        f"{hits} scoring at least {scan.cutoffs.min_score:g} in {scan.bases:,} bases, "
+        f"of which about {sum(1 - hit.score for hit in scan.hits):,.0f} expected to be false; "
         f"{seconds:.1f} s; peak memory {memory / 1e6:,.0f} MB"
     )

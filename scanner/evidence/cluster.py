@@ -19,8 +19,7 @@ class ClusterTerm(Term):
     ratio: float  # the odds ratio for a neighbour that is surely a gene
     reach: float  # nt
 
-    @property
-    def most(self) -> float:
+    def most(self, candidates: Candidates) -> float:
         return float(np.log1p(self.ratio))
 
     def odds(
@@ -28,7 +27,7 @@ class ClusterTerm(Term):
     ) -> Odds:
         assert inputs
         starts, ends = candidates["start"].copy(), candidates["end"].copy()
-        strands = 2 * inputs.genome.offsets.searchsorted(starts, "right") + candidates["reverse"]
+        strands = 2 * inputs.part.records_of(starts) + candidates["reverse"]
         best = best_neighbours(starts, ends, strands, chance_of(total(earlier)), int(self.reach))
         # Squared: false calls come in groups too, and doubtful ones must not lift each other.
         return np.log1p(self.ratio * best**2)

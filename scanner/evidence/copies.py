@@ -8,9 +8,8 @@ Only the candidates' words are counted: the counts are exact, and their memory i
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.genome.pieces import cut, samples
+from scanner.genome.pieces import PIECE, Part, cut
 from scanner.genome.regions import Span
-from scanner.genome.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
 from scanner.models.model import CopyRules
@@ -21,30 +20,57 @@ SHORTEST_WORD = 14  # nt
 CHANCE_COUNT = 0.8  # a word occurs at most this often by chance, in even sequence
 WORDS = 20  # counted for each hairpin, evenly spaced
 BLOCK = 500_000  # candidates to a pass over the input: about 2 Gb of genome, in 0.7 GB of memory
-PIECE = 1 << 17  # bases counted at a time
 ORDER = 4  # of the Markov chain that says what chance is
 SAMPLES, SAMPLE_LENGTH = 1000, 500  # pieces of the input that fit the chain, and their nt
 PROBE_LENGTH = 60  # nt from the middle of each piece, which measure the depth
+SURE_MATCH = 1.3  # of the strength that is recognised
+FEWEST_FAMILIES = 5  # whose copies can tell the depth
 
 
-def count_copies(genome: Genome, candidates: np.ndarray, rules: CopyRules, threads: int) -> None:
-    """Fill in the candidates' `copies` and `excess`."""
+def count_copies(part: Part, candidates: np.ndarray, rules: CopyRules, threads: int) -> None:
+    """Fill in the `copies` and `excess` of candidates that are in order of start."""
+    if rules.by_record:
+        _count_by_record(part, candidates)
+        return
+    witnesses = candidates[(candidates["match"] >= SURE_MATCH) & candidates["widespread"]]
     for first in range(0, len(candidates), BLOCK):
-        _count_block(genome, candidates[first : first + BLOCK], rules, threads)
+        _count_block(part, candidates[first : first + BLOCK], witnesses, rules, threads)
 
 
-def _count_block(genome: Genome, candidates: np.ndarray, rules: CopyRules, threads: int) -> None:
-    k = max(SHORTEST_WORD, int(np.ceil(np.log2(2 * genome.bases / CHANCE_COUNT) / 2)))
-    pieces = samples(genome, SAMPLES, SAMPLE_LENGTH)
-    own = np.empty((len(candidates), WORDS), np.int64)
+def _word_size(bases: int) -> int:
+    return max(SHORTEST_WORD, int(np.ceil(np.log2(2 * bases / CHANCE_COUNT) / 2)))
+
+
+def _words(part: Part, candidates: np.ndarray, k: int) -> NDArray[np.int64]:
+    words = np.empty((len(candidates), WORDS), np.int64)
     for row, (start, end) in enumerate(candidates[["start", "end"]].tolist()):
-        own[row] = _spaced_words(genome.codes(start, end), k)
-    probes = [_probe(piece, k) for piece in pieces]
-    words = np.concatenate([own, probes])
-    counts: np.ndarray = _count(genome, WordSet(words.ravel(), k), threads).reshape(words.shape)
-    chance = 2 * genome.bases * _frequencies(words, k, _chain(pieces.ravel()))
-    depth = _depth((counts - chance)[len(own) :], words[len(own) :] >= 0, rules.depth_quantile)
-    counts, chance = counts[: len(own)] / depth, chance[: len(own)] / depth
+        words[row] = _spaced_words(part.genome.codes(start, end), k)
+    return words
+
+
+def _count_by_record(part: Part, candidates: np.ndarray) -> None:
+    records, firsts = np.unique(part.records_of(candidates["start"]), return_index=True)
+    for record, own in zip(records, np.split(candidates, firsts)[1:], strict=True):
+        offset, length = int(part.genome.offsets[record]), int(part.genome.lengths[record])
+        k = _word_size(length)
+        counts = _count(part, _words(part, own, k), k, (offset, offset + length), 1)
+        own["copies"] = np.maximum(np.median(counts, axis=1), 1)
+
+
+def _count_block(
+    part: Part, candidates: np.ndarray, witnesses: np.ndarray, rules: CopyRules, threads: int
+) -> None:
+    k, pieces = _word_size(part.bases), part.samples(SAMPLES, SAMPLE_LENGTH)
+    probes = np.array([_probe(piece, k) for piece in pieces])
+    words = np.concatenate([_words(part, candidates, k), _words(part, witnesses, k), probes])
+    counts: np.ndarray = _count(part, words, k, (0, part.genome.size), threads)
+    chance = 2 * part.bases * _frequencies(words, k, _chain(pieces.ravel()))
+    _, of_witnesses, of_probes = np.split(counts - chance, [len(candidates), -len(probes)])
+    depth = max(
+        _depth_of_probes(of_probes, probes >= 0, rules.depth_quantile),
+        _depth_of_genes(of_witnesses, witnesses["family"]),
+    )
+    counts, chance = counts[: len(candidates)] / depth, chance[: len(candidates)] / depth
     candidates["copies"] = np.maximum(np.median(counts - chance, axis=1), 1)
     # Sorted, so that the sum is the same for either strand to the last bit.
     excess = np.sort(np.log(np.maximum(counts, 1) / (1 + chance)))
@@ -58,7 +84,7 @@ def _count_block(genome: Genome, candidates: np.ndarray, rules: CopyRules, threa
 @kernel
 def _spaced_words(codes: Codes, k: int) -> NDArray[np.int64]:
     """The same words from either strand."""
-    words, chosen = words_of(codes, k), np.full(WORDS, -1)
+    words, chosen = words_of(codes, k, True), np.full(WORDS, -1)
     for number in range(WORDS // 2 if len(words) else 0):
         place = number * (len(words) - 1) // (WORDS - 1)
         chosen[number], chosen[-1 - number] = words[place], words[-1 - place]
@@ -71,15 +97,17 @@ def _probe(piece: Codes, k: int) -> NDArray[np.int64]:
     return _spaced_words(piece[known[trim : len(known) - trim]], k)
 
 
-def _count(genome: Genome, wanted: WordSet, threads: int) -> NDArray[np.int64]:
+def _count(part: Part, words: np.ndarray, k: int, span: Span, threads: int) -> NDArray[np.int64]:
+    wanted = WordSet(words.ravel(), k)
     counts = np.zeros(len(wanted), np.int64)
 
-    def occurrences(span: Span) -> NDArray[np.int32]:
-        return wanted.find(genome.codes(span[0], span[1] + wanted.k - 1))[1]
+    def occurrences(piece: Span) -> NDArray[np.int32]:
+        positions, slots = wanted.find(part.codes(piece[0], piece[1] + k - 1))
+        return slots[part.outside_overhangs(np.int64(piece[0]) + positions)]
 
-    for slots in map_on_threads(occurrences, cut([(0, genome.size)], PIECE), threads):
+    for slots in map_on_threads(occurrences, cut([span], PIECE), threads):
         np.add.at(counts, slots, 1)
-    return counts[wanted.slots]
+    return counts[wanted.slots].reshape(words.shape)
 
 
 def _chain(codes: Codes) -> NDArray[np.float64]:
@@ -106,9 +134,18 @@ def _frequencies(
     return frequencies
 
 
-def _depth(counts: NDArray[np.float64], known: NDArray[np.bool_], quantile: float) -> float:
+def _depth_of_probes(
+    counts: NDArray[np.float64], known: NDArray[np.bool_], quantile: float
+) -> float:
     """Above a probe's median, to pass over the words that a strain's own mutations break."""
     whole = counts[known.all(axis=1)]
     if not len(whole):
         return 1.0
     return max(1.0, round(np.quantile(np.quantile(whole, 0.6, axis=1), quantile)))
+
+
+def _depth_of_genes(counts: NDArray[np.float64], families: np.ndarray) -> float:
+    """A polyploid's subgenomes drift apart, so probes miss them. Its known genes do not."""
+    copies = np.quantile(counts, 0.6, axis=1)
+    by_family = [np.median(copies[families == family]) for family in np.unique(families)]
+    return max(1.0, round(np.median(by_family))) if len(by_family) >= FEWEST_FAMILIES else 1.0

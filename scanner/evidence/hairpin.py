@@ -23,9 +23,13 @@ class HairpinTerm(Term):
     classifier: float
     stability: float
     stable: float  # kcal/mol per base; more stability than this adds nothing
+    long_loop: float  # the cost of each doubling of the loop beyond `ordinary_loop`
+    ordinary_loop: float  # nt
 
     def odds(
         self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None
     ) -> Odds:
         odds = self.bias + self.gate * candidates["gate"] + self.classifier * candidates["logit"]
+        loops = candidates["arms"][:, 2] - candidates["arms"][:, 1]
+        odds -= self.long_loop * np.log2(np.maximum(loops / self.ordinary_loop, 1))
         return odds + self.stability * np.minimum(candidates["stability"] - self.stable, 0)

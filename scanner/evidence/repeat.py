@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from scanner.evidence.copies import count_copies
+from scanner.evidence.family import shares, sureness
 from scanner.evidence.tandem import Tandem, variety
 from scanner.evidence.term import Candidates, Inputs, Odds, Term
 from scanner.sequences import Codes
@@ -24,29 +25,33 @@ class RepeatTerm(Term):
         "excess": float,  # log of how much commoner its words are than chance makes them
     }
 
-    excess: float
+    excess: float  # for the first copies, which say the most
+    many: float  # for each alike
     tandem: float
     tandem_noise: float  # what plain sequence reaches by chance
     monotony: float  # for the variety that it lacks
     excuse: float  # the share of the penalty that an excused candidate still pays
 
     @classmethod
-    def measure_chunk(cls, candidates: Candidates, codes: Codes) -> None:
+    def measure_chunk(cls, candidates: Candidates, codes: Codes, tandem: Tandem) -> None:
         starts, ends = candidates["start"].copy(), candidates["end"].copy()
-        candidates["tandem"] = Tandem(codes).share(starts, ends, False)
+        candidates["tandem"] = tandem.share(starts, ends, False)
         candidates["variety"] = variety(codes, starts, ends)
 
     @classmethod
     def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
-        count_copies(inputs.genome, candidates, inputs.model.copy_rules, inputs.threads)
+        count_copies(inputs.part, candidates, inputs.model.copy_rules, inputs.threads)
 
     def odds(
         self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None
     ) -> Odds:
-        penalty = self.excess * np.log1p(2 * candidates["excess"]) / 2  # first copies say the most
+        penalty = (
+            self.excess * np.log1p(2 * candidates["excess"]) / 2 + self.many * candidates["excess"]
+        )
         penalty += self.tandem * np.maximum(candidates["tandem"] - self.tandem_noise, 0)
         penalty += self.monotony * np.maximum(1 - candidates["variety"], 0)
-        sure = np.clip(2 * candidates["match"] - 1, 0, 1) * candidates["widespread"]
-        new = -earlier["family"]  # the log chance that it is of a new family, if it is a gene
-        known = np.log(np.maximum(-np.expm1(new), 1e-300))
+        sure, (new, known) = (
+            sureness(candidates) * candidates["widespread"],
+            shares(earlier["family"]),
+        )
         return np.logaddexp(new - penalty, known - (1 - (1 - self.excuse) * sure) * penalty)

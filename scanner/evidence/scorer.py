@@ -6,19 +6,31 @@ from functools import cached_property
 import numpy as np
 
 from scanner.errors import DataError
+from scanner.evidence.adaptation import AdaptationTerm
 from scanner.evidence.cluster import ClusterTerm
+from scanner.evidence.density import DensityTerm
 from scanner.evidence.family import FamilyTerm
 from scanner.evidence.hairpin import HairpinTerm
+from scanner.evidence.lineage import LineageTerm
+from scanner.evidence.paralogues import ParalogueTerm
+from scanner.evidence.reads.term import ReadsTerm
 from scanner.evidence.repeat import RepeatTerm
 from scanner.evidence.term import Candidates, Inputs, Odds, Term, total
+from scanner.evidence.traits import TraitsTerm
 from scanner.models.model import TermWeights
 
 # In the order in which they are added. Each sees those before it.
 TERMS: tuple[type[Term], ...] = (
     HairpinTerm,
+    TraitsTerm,
     FamilyTerm,
     RepeatTerm,
+    ReadsTerm,
+    LineageTerm,
+    ParalogueTerm,
     ClusterTerm,
+    AdaptationTerm,
+    DensityTerm,
 )
 
 CANDIDATE = np.dtype(
@@ -26,9 +38,16 @@ CANDIDATE = np.dtype(
         ("start", np.int64),
         ("end", np.int64),
         ("reverse", bool),
+        ("allele", np.uint8),  # of the bases that are not sure
+        ("arms", np.int16, 4),  # from its 5' end: the 5p arm's start and end, then the 3p arm's
+        ("guide", np.uint8),  # 0 for 5p, 1 for 3p
         *(column for term in TERMS for column in term.columns.items()),
     ]
 )
+
+
+def terms_for(inputs: Inputs) -> list[type[Term]]:
+    return [term for term in TERMS if term.has_input(inputs)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +68,7 @@ class Scorer:
         """Without `inputs`, the local terms alone."""
         odds: dict[str, Odds] = {}
         for term in self.terms:
-            if inputs or term.local:
+            if term.has_input(inputs) if inputs else term.local:
                 odds[term.name] = term.odds(candidates, odds, inputs)
         return odds
 
@@ -57,11 +76,13 @@ class Scorer:
         return total(self.by_term(candidates, inputs))
 
     def best_case(self, candidates: Candidates) -> Odds:
-        return self.odds(candidates) + sum(term.most for term in self.terms if not term.local)
+        return self.odds(candidates) + sum(
+            term.most(candidates) for term in self.terms if not term.local
+        )
 
     def by_heading(self, candidates: Candidates, inputs: Inputs) -> dict[str, Odds]:
         odds = self.by_term(candidates, inputs)
-        headings = {term.heading: np.zeros(len(candidates)) for term in TERMS}
-        for term in self.terms:
-            headings[term.heading] += odds[term.name]
+        headings = {term.heading: np.zeros(len(candidates)) for term in terms_for(inputs)}
+        for term in terms_for(inputs):
+            headings[term.heading] += odds.get(term.name, 0)
         return headings

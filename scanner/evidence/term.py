@@ -7,7 +7,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.genome.spool import Genome
+from scanner.evidence.reads.index import Reads
+from scanner.evidence.tandem import Tandem
+from scanner.genome.pieces import Part
 from scanner.models.model import CladeModel
 from scanner.sequences import Codes
 
@@ -19,8 +21,10 @@ Odds = NDArray[np.float64]  # natural log odds, one for each candidate
 class Inputs:
     """What a term may consult beyond the candidates."""
 
-    genome: Genome
+    part: Part
     model: CladeModel
+    scanned: int  # bases of the part; fewer than all in a scan of regions
+    reads: Reads | None = None
     threads: int = 1
 
 
@@ -36,18 +40,30 @@ class Term:
     columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
     local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
 
-    @property
-    def most(self) -> float:
+    @classmethod
+    def has_input(cls, inputs: Inputs) -> bool:
+        """A term whose input is absent measures nothing, adds nothing and is not reported."""
+        return True
+
+    def most(self, candidates: Candidates) -> float | Odds:
         """The most that a term which is not local can add. A chunk keeps what that would save."""
         raise NotImplementedError
 
+    def insists(self, odds: Odds) -> NDArray[np.bool_]:
+        """Which candidates are folded whatever the other terms say, given this one's odds."""
+        return np.zeros(len(odds), bool)
+
     @classmethod
-    def measure_chunk(cls, candidates: Candidates, codes: Codes) -> None:
+    def measure_chunk(cls, candidates: Candidates, codes: Codes, tandem: Tandem) -> None:
         """Fill in the columns that need only nearby sequence. Positions are in `codes`."""
 
     @classmethod
     def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
         """Fill in the columns that need the whole input. Positions are in the spool."""
+
+    @classmethod
+    def measure_again(cls, candidates: Candidates, inputs: Inputs) -> None:
+        """Bring the columns up to date after the fold, which may move the arms."""
 
     def odds(
         self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None

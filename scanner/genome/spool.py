@@ -8,7 +8,7 @@ four bits. The file has no name, so nothing is left behind however the process e
 import os
 import tempfile
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Self
 
@@ -97,21 +97,6 @@ class Genome:
         """
         record = int(self.offsets.searchsorted(position, "right")) - 1
         return record, int(position - self.offsets[record])
-
-    def subset(self, records: Sequence[int] | NDArray[np.integer]) -> "Genome":
-        """A new spool of these records, in this order, which the caller closes."""
-        chosen = np.asarray(records, np.int64)
-        starts, lengths = self.offsets[chosen], self.lengths[chosen]
-        ends, circular = starts + self.extents[chosen], self.circular[chosen]
-        # Neighbours are copied as one run, each with the N after it.
-        firsts, lasts = np.diff(chosen, prepend=-2) != 1, np.diff(chosen, append=-2) != 1
-        with _Packer() as packer:
-            for start, end in zip(starts[firsts].tolist(), (ends[lasts] + 1).tolist(), strict=True):
-                for at in range(start, end, _BUFFER_SIZE):
-                    packer.add(self._nibbles(at, min(at + _BUFFER_SIZE, end)))
-            for start, end in zip((starts + lengths)[circular], ends[circular], strict=True):
-                packer.discount(self._nibbles(int(start), int(end)))
-            return packer.finish([self.names[x] for x in chosen.tolist()], lengths, circular)
 
     def _nibbles(self, start: int, end: int) -> bytes:
         return self._unpack(start, end, _AS_NIBBLES).tobytes()

@@ -55,10 +55,10 @@ def load_model(name_or_path: str | Path) -> Model:
                     f"up to {FORMAT_VERSION}; upgrade mirscan"
                 )
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header.pop("sha256") != _digest(header, tensors):
+        if (checksum := header.pop("sha256")) != _digest(header, tensors):
             raise DataError(f"{path}: this model file is damaged (its checksum is wrong)")
         for version in range(header["version"], FORMAT_VERSION):
-            header = MIGRATIONS[version](header)
+            header, tensors = MIGRATIONS[version](header, tensors)
         animal, plant = (_load_clade(header[x], unnest(x, tensors)) for x in GEOMETRIES)
         signatures = Signatures(**unnest("signatures", tensors))
         return Model(
@@ -67,6 +67,7 @@ def load_model(name_or_path: str | Path) -> Model:
             plant=plant,
             virus=VirusRules(**header["virus"]),
             signatures=signatures,
+            checksum=checksum[:12],
         )
     except OSError as error:
         raise DataError(f"{path}: {error.strerror or error}") from error

@@ -1,5 +1,6 @@
 """What a precursor looks like in each kingdom: the settings of the sweep and of the fold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scanner.stems import Scoring
@@ -15,11 +16,42 @@ class Geometry:
     lower_stem: int  # nt folded and reported beyond the outer end of each arm
     max_mfe: float  # kcal/mol; a hairpin that folds less well than this is dropped
     min_pairs: int  # so is one with fewer pairs in its main stem
+    longest: int  # nt, the longest hairpin sought around a known guide or a stack of reads
+    kept_loop: int  # nt at each end of the loop that are read, in a hairpin longer than the window
+    arm_lengths: Sequence[float]  # the log prior of each length of an arm, from 19 nt to 26
+    overhang_cost: float  # nats for each column by which an overhang is not 2 nt
+    read_bonus: float  # nats for an arm, times the log of the reads that start where it does
 
 
 # The scorings come from a random search for the fewest stems in the training genomes at a fixed
 # recall of known precursors.
-ANIMAL = Geometry(128, Scoring(20, 4, 3, 17, 16, 31, 38, 16, 200), 64, 13, -15.0, 16)
+ANIMAL = Geometry(
+    128,
+    Scoring(20, 4, 3, 17, 16, 31, 38, 16, 200),
+    64,
+    13,
+    -15.0,
+    16,
+    460,
+    12,
+    (0.0,) * 8,
+    0.0,
+    4.0,
+)
+# Dicer-like 1 cuts 20 to 22 nt, and the longer arms in the databases are mostly siRNAs.
+PLANT_ARMS = (-5.0, -1.5, 0.0, -1.5, -6.0, -6.0, -9.0, -9.0)
 # Few plant precursors are known with their flanks, so the networks are kept from learning any.
-PLANT = Geometry(400, Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215), NO_FLANK, 17, -20.0, 16)
+PLANT = Geometry(
+    400,
+    Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215),
+    NO_FLANK,
+    17,
+    -20.0,
+    16,
+    660,
+    40,
+    PLANT_ARMS,
+    1.0,
+    4.0,
+)
 GEOMETRIES = {"animal": ANIMAL, "plant": PLANT}

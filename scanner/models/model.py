@@ -19,13 +19,14 @@ class Limits:
     """Where the stages of a scan cut."""
 
     sieve: float  # the least logit that goes on to the gate
-    satellite: float  # a stem with a greater tandem share needs a known family to be read at all
-    family_credit: float  # nats; a match beyond this helps a stem through the sieve
+    satellite: float  # a stem with a greater tandem share is not read
     strand_margin: float  # log odds; a greater lead of one strand is final before the fold
     fold: float  # the least log odds, by all the evidence so far, that are worth a fold
     ordinary_length: float  # nt; a longer hairpin costs more to fold, and needs more
     cutoff: float  # the default, as log odds
-    small_input: float  # bases; below this the default loosens
+    small_input: float  # bases; below this the default loosens, and so do the sieve and the fold
+    most_slack: float  # log odds: the most by which the limit of a fold loosens
+    sieve_slack: float  # the share of that by which the sieve does
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class CopyRules:
     free_copies: float  # this many whole copies cost nothing
     whole_quantile: float  # a copy is whole if the words at this quantile have it
     depth_quantile: float  # this share of the input is taken for single-copy sequence
+    by_record: bool  # whether each record is a genome of its own
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class BareScore:
     offset: float
     slopes: Sequence[float]  # of `classify.bare_measures`
     most_index: float  # kcal/mol for each G or C; more adds nothing
+    either: float  # the cost of trying both clades, which gives a false hairpin two chances
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,21 @@ class CladeModel:
     bare: BareScore
     false_calls: NDArray[np.float32]  # rows of rising log odds, and the false calls per Mb above
 
+    def for_size(self, bases: int) -> "CladeModel":
+        """A small input can afford more folds: about e times as many for each unit of slack."""
+        limits = self.limits
+        slack = float(np.clip(2 * np.log(limits.small_input / max(bases, 1)), 0, limits.most_slack))
+        sieve = limits.sieve - limits.sieve_slack * slack
+        return replace(self, limits=replace(limits, sieve=sieve, fold=limits.fold - slack))
+
 
 @dataclass(frozen=True)
 class VirusRules:
-    """How the animal model changes for a virus."""
+    """How the animal model changes for a virus. Nothing then depends on the other records."""
 
     log_odds: float  # added to every candidate's
-    limit_shift: float  # added to the limit of a fold and to the cut-off
+    fold_shift: float  # added to the limit of a fold
+    cutoff: float  # the default, as log odds
     without: Sequence[str]  # terms
 
     def applied_to(self, animal: CladeModel) -> CladeModel:
@@ -72,12 +83,15 @@ class VirusRules:
             kept = {name: own for name, own in weights.items() if name not in self.without}
             return reweighted(kept, "hairpin", bias=weights["hairpin"]["bias"] + self.log_odds)
 
-        limits, shift = animal.limits, self.limit_shift
+        limits = animal.for_size(0).limits
         return replace(
             animal,
             screen=changed(animal.screen),
             weights=changed(animal.weights),
-            limits=replace(limits, fold=limits.fold + shift, cutoff=limits.cutoff + shift),
+            limits=replace(
+                limits, fold=limits.fold + self.fold_shift, cutoff=self.cutoff, small_input=1
+            ),
+            copy_rules=replace(animal.copy_rules, by_record=True),
             false_calls=animal.false_calls + np.array([self.log_odds, 0], np.float32),
         )
 
@@ -95,6 +109,7 @@ class Model:
     plant: CladeModel
     virus: VirusRules
     signatures: Signatures
+    checksum: str = ""  # of the file that it was read from
 
     def of(self, clade: str) -> CladeModel:
         if clade == "virus":

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scanner.folding import Hairpin
 
 Tensors = dict[str, np.ndarray]
+EMBEDDED = 48  # channels; a wider network's others are left out
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Prediction:
     logits: NDArray[np.float32]
     guides: NDArray[np.float32]  # the logit of 3p
     cuts: NDArray[np.float32]  # (stems, columns, 4) log probabilities: see StemNetwork
+    embeddings: NDArray[np.float32]  # (stems, EMBEDDED): their last layer, pooled over the duplex
 
 
 StemPredictor = Callable[[NDArray[np.uint8]], Prediction]  # of the tokens of laid-out stems

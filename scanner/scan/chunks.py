@@ -1,16 +1,37 @@
 """Cut the spool into units of work. A long sequence is split, and short ones share a chunk."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.evidence.tandem import REACH
-from scanner.genome.pieces import cut
+from scanner.evidence.reads.index import Reads
+from scanner.evidence.tandem import REACH, Tandem
+from scanner.genome.pieces import Part, cut
 from scanner.genome.regions import Span, merge
-from scanner.genome.spool import Genome
+from scanner.models.model import CladeModel, Model
 from scanner.sequences import Codes
+
+UNSURE_GAP = 20_000  # nt; unsure bases that are nearer than this share a second look
+
+
+@dataclass(frozen=True)
+class Search:
+    """What the stages of one scan share."""
+
+    clade: str
+    bases: int  # in the input, which sets how much can be folded
+    window: int  # nt: the longest hairpin that is read whole
+    longest: int  # nt: the longest that is sought
+
+    def model_in(self, model: Model) -> CladeModel:
+        return model.of(self.clade).for_size(self.bases)
+
+    @property
+    def margin(self) -> int:
+        return max(2 * self.window, self.longest + 100) + REACH
 
 
 @dataclass(frozen=True)
@@ -20,6 +41,8 @@ class Chunk:
     start: int
     end: int
     codes: Codes
+    other_allele: Codes | None = None  # if a base is not sure
+    stacks: np.ndarray | None = None  # of reads
     centres: tuple[np.ndarray, ...] = ()  # of the windows to fold on each strand, if any
 
     @property
@@ -31,17 +54,34 @@ class Chunk:
         """Where `codes` start in the spool."""
         return self.start - self.margin
 
+    @cached_property
+    def tandem(self) -> Tandem:
+        return Tandem(self.codes)
+
     def owns(self, positions: np.ndarray) -> NDArray[np.bool_]:
         """Which positions, on either strand, are outside the margins."""
         return (positions >= self.margin) & (positions < len(self.codes) - self.margin)
 
+    def unsure(self) -> NDArray[np.intp]:
+        """Where in the spool the alleles differ."""
+        other = self.codes if self.other_allele is None else self.other_allele
+        return self.origin + np.flatnonzero(self.codes != other)
 
-@dataclass(frozen=True)
-class Search:
-    """What the stages of one scan share."""
-
-    clade: str
-    window: int
+    def around_unsure(self) -> Iterator["Chunk"]:
+        """The other allele, wherever a hairpin could hold a base that is not sure."""
+        if self.other_allele is None:
+            return
+        if self.centres:
+            yield replace(self, codes=self.other_allele)
+            return
+        for low, high in merge(
+            (x - UNSURE_GAP // 2, x + UNSURE_GAP // 2) for x in self.unsure().tolist()
+        ):
+            start = max(low + UNSURE_GAP // 2 - self.margin, self.start)
+            end = min(high - UNSURE_GAP // 2 + self.margin, self.end)
+            if start < end:
+                codes = self.other_allele[start - self.start : end - self.start + 2 * self.margin]
+                yield Chunk(start, end, codes, stacks=self.stacks)
 
 
 @dataclass(frozen=True)
@@ -49,15 +89,36 @@ class Strand:
     """One strand of a chunk, from its 5' end. Sources count positions in these codes."""
 
     chunk: Chunk
+    search: Search
     reverse: bool
     codes: Codes
-    window: int
+    stacks: np.ndarray | None  # this strand's, in order, with their starts in `codes`
+    depths: NDArray[np.float32] | None  # of the stack at each base
+
+    @classmethod
+    def of(cls, chunk: Chunk, search: Search, reverse: bool, codes: Codes) -> "Strand":
+        if chunk.stacks is None:
+            return cls(chunk, search, reverse, codes, None, None)
+        stacks = chunk.stacks[chunk.stacks["reverse"] == reverse]
+        stacks["start"] -= chunk.origin
+        stacks = stacks[(stacks["start"] >= 0) & (stacks["start"] < len(codes))]
+        if reverse:
+            stacks = stacks[::-1]
+            stacks["start"] = len(codes) - 1 - stacks["start"]
+        depths = np.zeros(len(codes), np.float32)
+        depths[stacks["start"]] = stacks["depth"]
+        return cls(chunk, search, reverse, codes, stacks, depths)
 
 
-def chunks(genome: Genome, spans: Iterable[Span], size: int, window: int) -> Iterator[Chunk]:
-    margin = 2 * window + REACH
+def chunks(
+    part: Part, spans: Iterable[Span], size: int, margin: int, reads: Reads | None = None
+) -> Iterator[Chunk]:
     for start, end in cut(spans, size):
-        yield Chunk(start, end, genome.codes(start - margin, end + margin))
+        low, high = start - margin, end + margin
+        codes = part.codes(low, high)
+        other = part.codes(low, high, 1) if part.genome.unsure else None
+        other = None if other is None or np.array_equal(codes, other) else other
+        yield Chunk(start, end, codes, other, reads.stacks_in(low, high) if reads else None)
 
 
 def widened(spans: Iterable[Span], margin: int, size: int) -> list[Span]:

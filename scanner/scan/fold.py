@@ -3,38 +3,66 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
+from scanner.evidence.family import FamilyTerm
+from scanner.evidence.reads.piles import depths, hairpin_codes, pile_on
+from scanner.evidence.scorer import CANDIDATE
+from scanner.evidence.term import Candidates, Inputs
 from scanner.folding import Hairpin, fold
-from scanner.genome.spool import Genome
 from scanner.models.model import CladeModel, Model
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
-from scanner.scan.arms import Duplexes, place_arms
+from scanner.scan.arms import place_arms
 from scanner.scan.chunks import Search
-from scanner.sequences import Codes, decode, reverse_complement
+from scanner.scan.stars import bridge
+from scanner.sequences import Codes, decode
 from scanner.stems import stems_of
 
 FLANK = 40  # nt handed to the classifier on each side
 BATCH = 32  # candidates in a unit of work
+# What the folded structure tells better than the swept stem did.
+REVISED = [
+    "logit",
+    "stability",
+    "guide",
+    "cuts",
+    "seed",
+    "sketch",
+    "traits",
+    "embedding",
+    *FamilyTerm.columns,
+]
 
 Excerpt = tuple[str, str, str]  # a hairpin, and its upstream and downstream flanks
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
-    """A classified hairpin."""
-
-    hairpin: Hairpin
-    arms: tuple[int, ...]  # in its sequence: the 5p arm's start and end, then the 3p arm's
-    guide_is_3p: bool
+@dataclass(frozen=True)
+class Batch:
+    candidates: Candidates
+    excerpts: list[Excerpt]
+    depths: list[np.ndarray] | None  # of the reads that start at each base of each hairpin
 
 
 @dataclass(frozen=True)
 class Calls:
-    candidates: np.ndarray
-    calls: list[Call]
+    """Classified candidates, in order of start."""
+
+    candidates: Candidates
+    hairpins: list[Hairpin]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Calls"]) -> "Calls":
+        candidates = np.concatenate([np.zeros(0, CANDIDATE), *(x.candidates for x in parts)])
+        hairpins = [hairpin for x in parts for hairpin in x.hairpins]
+        return cls(candidates, hairpins)[np.argsort(candidates["start"], kind="stable")]
+
+    def __getitem__(self, rows: np.ndarray) -> "Calls":
+        rows = np.arange(len(self.hairpins))[rows]
+        return Calls(self.candidates[rows], [self.hairpins[row] for row in rows])
 
 
 def excerpt(codes: Codes, start: int, end: int) -> Excerpt:
@@ -42,40 +70,59 @@ def excerpt(codes: Codes, start: int, end: int) -> Excerpt:
     return decode(codes[start:end]), upstream, decode(codes[end : end + FLANK]).partition("N")[0]
 
 
-def batches(genome: Genome, candidates: np.ndarray) -> Iterator[tuple[np.ndarray, list[Excerpt]]]:
+def batches(candidates: Candidates, inputs: Inputs) -> Iterator[Batch]:
     """Candidates with their sequences. Identical ones have the same logit, and so share a batch."""
+    genome, reads = inputs.part.genome, inputs.reads
     candidates = candidates[np.argsort(candidates["gate"], kind="stable")]
     for first in range(0, len(candidates), BATCH):
-        excerpts = []
-        for start, end, reverse in candidates[first : first + BATCH][
-            ["start", "end", "reverse"]
-        ].tolist():
-            codes = genome.codes(start - FLANK, end + FLANK)
-            codes = reverse_complement(codes) if reverse else codes
-            excerpts.append(excerpt(codes, FLANK, len(codes) - FLANK))
-        yield candidates[first : first + BATCH], excerpts
+        own = candidates[first : first + BATCH]
+        codes = (hairpin_codes(genome, row, FLANK, FLANK) for row in own)
+        excerpts = [excerpt(x, FLANK, len(x) - FLANK) for x in codes]
+        piles = (
+            [depths(pile_on(reads, genome, row)[0], row["end"] - row["start"]) for row in own]
+            if reads
+            else None
+        )
+        yield Batch(own, excerpts, piles)
 
 
-def classify_batch(model: Model, task: tuple[Search, np.ndarray, list[Excerpt]]) -> Calls:
-    """Fold the candidates, drop those that are no hairpins, and classify the rest."""
-    search, candidates, excerpts = task
-    clade, folded = model.of(search.clade), cache(fold)
-    hairpins = [replace(folded(own), upstream=up, downstream=down) for own, up, down in excerpts]
-    found, passed = classify_hairpins(clade, hairpins, search.window)
-    candidates = candidates.copy()
-    for measure in ("logit", "family", "anchor", "other", "match", "widespread", "stability"):
-        candidates[measure] = found.candidates[measure]
-    calls = [
-        Call(hairpins[k], tuple(found.arms[k].tolist()), bool(found.guides[k]))
-        for k in np.flatnonzero(passed)
-    ]
-    return Calls(candidates[passed], calls)
+def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
+    """Fold the candidates, drop those that are no hairpins, and classify the rest.
+
+    One that is longer than the window is classified without the middle of its loop, whose own
+    structure says nothing of the duplex and may hide it.
+    """
+    search, batch = task
+    clade, folded, candidates = search.model_in(model), cache(fold), batch.candidates.copy()
+    hairpins, kept = [], []
+    for (sequence, upstream, downstream), arms in zip(
+        batch.excerpts, candidates["arms"].tolist(), strict=True
+    ):
+        ends = len(sequence) if len(sequence) <= search.window else clade.geometry.kept_loop
+        kept.append(bridge(0, len(sequence), arms[1:3], min(ends, arms[2] - arms[1])))
+        short = "".join([sequence[k] for k in kept[-1]])
+        hairpins.append(replace(folded(short), upstream=upstream, downstream=downstream))
+    piles = batch.depths and [x[rows] for x, rows in zip(batch.depths, kept, strict=True)]
+    revised, passed = classify_hairpins(clade, hairpins, search.window, piles)
+    for column in REVISED:
+        candidates[column] = revised[column]
+    last_base = np.array([0, 1, 0, 1])
+    for row in np.flatnonzero(passed):
+        short_arms, sequence = revised["arms"][row], batch.excerpts[row][0]
+        candidates["arms"][row] = arms = kept[row][short_arms - last_base] + last_base
+        passed[row] = (np.diff(arms)[::2] == np.diff(short_arms)[::2]).all()
+        if passed[row] and len(kept[row]) < len(sequence):
+            hairpins[row] = fold(*batch.excerpts[row])
+    return Calls(candidates[passed], list(compress(hairpins, passed)))
 
 
 def classify_hairpins(
-    model: CladeModel, hairpins: Sequence[Hairpin], window: int
-) -> tuple[Duplexes, np.ndarray]:
-    """The duplexes, with arms counted from each hairpin's start, and which pass as hairpins."""
+    model: CladeModel,
+    hairpins: Sequence[Hairpin],
+    window: int,
+    piles: Sequence[np.ndarray] | None = None,
+) -> tuple[Candidates, NDArray[np.bool_]]:
+    """A candidate for each, as yet without a place, and which of them pass as hairpins."""
     stems, spans = stems_of(hairpins)
     columns = lay_out(stems, column_count(window), model.geometry.flank)
     if predict := model.classifier.stem_predictor:
@@ -83,8 +130,12 @@ def classify_hairpins(
     else:  # the gate places the arms for a classifier that was never shown any
         prediction = predict_stems([model.gate], columns.tokens)
         prediction = replace(prediction, logits=model.classifier.logits(hairpins))
-    found = place_arms(model, stems.codes, columns, prediction, spans)
-    found.candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
+    by_base = np.zeros(len(stems.codes), np.float32) if piles else None
+    for (start, end), pile in zip(spans, piles or (), strict=False):
+        assert by_base is not None
+        by_base[start:end] = pile
+    candidates, arms = place_arms(model, stems.codes, columns, prediction, spans, by_base)
+    candidates["arms"] = np.where(arms < 0, 0, arms - spans[:, :1])
+    candidates["stability"] = [-x.mfe / len(x.sequence) for x in hairpins]
     stable = np.array([x.mfe <= model.geometry.max_mfe for x in hairpins], bool)
-    passed = stable & (stems.sizes >= model.geometry.min_pairs) & (found.arms[:, 0] >= 0)
-    return replace(found, arms=found.arms - spans[:, :1]), passed
+    return candidates, stable & (stems.sizes >= model.geometry.min_pairs) & (arms[:, 0] >= 0)

@@ -8,24 +8,25 @@ from scanner.kernels import kernel
 from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
-from scanner.scan.arms import Duplexes, place_arms
+from scanner.scan.arms import Arms, place_arms
 from scanner.sequences import Codes, N
 from scanner.stems import Stems
 
 
-def gate(model: CladeModel, stems: Stems, window: int) -> Candidates:
-    """A candidate for each stem with room for two arms, at its place in the stems' codes."""
+def gate(
+    model: CladeModel, stems: Stems, window: int, depths: np.ndarray | None
+) -> tuple[Candidates, Arms]:
     columns = lay_out(stems, column_count(window), model.geometry.flank)
     prediction = predict_stems([model.gate], columns.tokens)
-    duplexes = place_arms(model, stems.codes, columns, prediction, reach_of(stems, window))
-    return with_spans(duplexes, stems.codes, model.geometry.lower_stem, window)
+    return place_arms(model, stems.codes, columns, prediction, reach_of(stems, window), depths)
 
 
-def with_spans(duplexes: Duplexes, codes: Codes, lower_stem: int, window: int) -> Candidates:
-    candidates = duplexes.candidates
-    candidates["start"], candidates["end"] = hairpin_spans(
-        codes, duplexes.arms, lower_stem, window
-    ).T
+def with_spans(
+    candidates: Candidates, arms: Arms, codes: Codes, lower_stem: int, longest: int
+) -> Candidates:
+    """Those that have two arms, at their places in `codes`."""
+    candidates["start"], candidates["end"] = hairpin_spans(codes, arms, lower_stem, longest).T
+    candidates["arms"] = np.where(arms < 0, 0, arms - candidates["start"][:, None])
     return candidates[candidates["end"] > candidates["start"]]
 
 

@@ -1,16 +1,19 @@
 """The scan, stage by stage. Each stage spends more on fewer candidates."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scanner import __version__
-from scanner.evidence.scorer import CANDIDATE, TERMS
+from scanner.evidence.reads.index import Reads, place_reads
+from scanner.evidence.scorer import CANDIDATE, terms_for
 from scanner.evidence.tandem import Tandem
 from scanner.evidence.term import Candidates, Inputs
-from scanner.genome.pieces import cut
+from scanner.genome.pieces import Part, cut
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs, Scan
@@ -18,7 +21,7 @@ from scanner.models.model import Model
 from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
 from scanner.scan.chunks import Search, chunks, widened
-from scanner.scan.clades import choose_clades
+from scanner.scan.clades import assign_clades
 from scanner.scan.fold import BATCH, Calls, batches, classify_batch
 from scanner.scan.proposals import propose
 from scanner.scan.ranking import Scored, default_min_score, rank, score
@@ -26,6 +29,9 @@ from scanner.scan.settings import Settings
 from scanner.scan.shortlist import distinct, promising
 from scanner.scan.sources.windows import CHUNK_STEPS, with_centres
 from scanner.sequences import N
+
+if TYPE_CHECKING:
+    from scanner.formats.libraries import Library
 
 # nt. A hit's score rests on its neighbours, and whether they are folded rests on theirs.
 REGION_MARGIN = 6400
@@ -37,71 +43,102 @@ def scan_genome(
     settings: Settings,
     executor: Executor,
     regions: list[Span] | None = None,
+    libraries: Sequence["Library"] = (),
     progress: Progress = silent,
 ) -> Scan:
     """Every call in the genome, or in the regions of its spool, before any cut-off."""
-    stages = Stages(genome, model, settings, executor, regions, progress)
-    bases = genome.bases if regions is None else _bases_in(genome, regions)
-    gated = choose_clades(genome, model, settings.clade, bases, stages.gate)
+    whole = Part.whole(genome)
+    reads = place_reads(libraries, whole, executor.threads, progress) if libraries else None
+    assignments = assign_clades(genome, model, settings.clade, executor.threads)
     scored: list[Scored] = []
-    for clade, candidates in gated.items():
-        calls = stages.classify(clade, stages.shortlist(clade, candidates))
-        scored += score(calls, stages.inputs(clade))
+    for x in assignments:
+        # Scores rest on the whole input, so one that is quick to scan is scanned whole.
+        quick = genome.bases < model.animal.limits.small_input and not settings.exhaustive
+        stages = Stages(
+            x.part, model, x.model, settings, executor, None if quick else regions, reads, progress
+        )
+        calls = stages.classify(stages.shortlist(stages.propose()))
+        scored += score(calls, stages.inputs, x.clade)
+    bases, clades = (
+        whole.bases if regions is None else whole.bases_in(regions),
+        [x.clade for x in assignments],
+    )
+    one_kingdom = clades in (["animal"], ["plant"])
     return Scan(
         hits=rank(scored, genome, regions, settings.skip_masked),
         version=__version__,
         model=model.name,
-        clade="+".join(gated),
+        clade="+".join(clades),
         bases=bases,
         lengths=dict(zip(genome.names, genome.lengths.tolist(), strict=True)),
         cutoffs=Cutoffs(),
-        default_min_score=default_min_score([model.of(x) for x in gated], bases),
-        conserved_families=model.of(*gated).families.conserved if _one_kingdom(gated) else (),
+        default_min_score=default_min_score([model.of(x.model) for x in assignments], bases),
+        conserved_families=model.of(*clades).families.conserved if one_kingdom else (),
         regions=tuple(_named(genome, regions or [])),
+        libraries=reads.libraries if reads else (),
+        circular=tuple(compress(genome.names, genome.circular)),
+        weights=model.checksum,
     )
 
 
 @dataclass(frozen=True)
 class Stages:
-    """The stages that read the genome and hand out work."""
+    """The stages that read one part of the genome with one clade's model, and hand out work."""
 
-    genome: Genome
+    part: Part
     model: Model
+    clade: str
     settings: Settings
     executor: Executor
     regions: list[Span] | None = None
+    reads: Reads | None = None
     progress: Progress = silent
 
-    def gate(self, clade: str) -> Candidates:
-        """Sweep and gate, or fold every window."""
-        genome, settings, search = self.genome, self.settings, self._search(clade)
+    def propose(self) -> Candidates:
+        """The candidates of every source, in order of start."""
+        genome, settings, search = self.part.genome, self.settings, self.search
         spans = [(0, genome.size)] if self.regions is None else self.regions
         spans = widened(
             spans, search.window // 2 if settings.exhaustive else REGION_MARGIN, genome.size
         )
         size = CHUNK_STEPS * settings.step if settings.exhaustive else settings.chunk_size
-        pieces = chunks(genome, spans, size, search.window)
-        count = sum(1 for _ in cut(spans, size))
+        pieces = chunks(self.part, spans, size, search.margin, self.reads)
         if settings.exhaustive:
             pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
+        count = sum(1 for _ in cut(spans, size))
         found = self._run("Scanning", propose, ((search, piece) for piece in pieces), count)
-        return distinct(self.model.of(clade), np.concatenate([np.zeros(0, CANDIDATE), *found]))
+        candidates = np.concatenate([np.zeros(0, CANDIDATE), *found])
+        keys = ("gate", "allele", "reverse", "end", "start")  # so that chunk borders leave no trace
+        return candidates[np.lexsort([candidates[key] for key in keys])]
 
-    def shortlist(self, clade: str, candidates: Candidates) -> Candidates:
+    def shortlist(self, candidates: Candidates) -> Candidates:
         """Measure what needs the whole input, and keep what is worth a fold."""
-        for term in TERMS:
-            term.measure(candidates, self.inputs(clade))
-        return candidates if self.settings.exhaustive else promising(candidates, self.inputs(clade))
+        for term in terms_for(self.inputs):
+            term.measure(candidates, self.inputs)
+        candidates = distinct(candidates, self.inputs)
+        return candidates if self.settings.exhaustive else promising(candidates, self.inputs)
 
-    def inputs(self, clade: str) -> Inputs:
-        return Inputs(self.genome, self.model.of(clade), self.executor.threads)
+    def classify(self, candidates: Candidates) -> Calls:
+        tasks = ((self.search, batch) for batch in batches(candidates, self.inputs))
+        calls = Calls.joined(
+            self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
+        )
+        for term in terms_for(self.inputs):
+            term.measure_again(calls.candidates, self.inputs)
+        return calls
 
-    def classify(self, clade: str, candidates: Candidates) -> list[Calls]:
-        tasks = ((self._search(clade), *batch) for batch in batches(self.genome, candidates))
-        return self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
+    @cached_property
+    def search(self) -> Search:
+        geometry, window = self.model.of(self.clade).geometry, self.settings.window
+        return Search(
+            self.clade, self.part.bases, window or geometry.window, window or geometry.longest
+        )
 
-    def _search(self, clade: str) -> Search:
-        return Search(clade, self.settings.window or self.model.of(clade).geometry.window)
+    @cached_property
+    def inputs(self) -> Inputs:
+        part, model = self.part, self.search.model_in(self.model)
+        scanned = part.bases if self.regions is None else part.bases_in(self.regions)
+        return Inputs(part, model, scanned, self.reads, self.executor.threads)
 
     def _run(self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int) -> list:
         results = []
@@ -118,18 +155,10 @@ def warm_up(model: Model) -> None:
     Tandem(np.full(1, N, np.uint8))
 
 
-def _one_kingdom(clades: Iterable[str]) -> bool:
-    return list(clades) in (["animal"], ["plant"])
-
-
-def _bases_in(genome: Genome, regions: list[Span]) -> int:
-    return sum(int(np.sum(genome.codes(*span) != N)) for span in cut(regions, 1 << 20))
-
-
 def _named(genome: Genome, regions: list[Span]) -> Iterator[tuple[str, int, int]]:
     for start, end in regions:
         while start < end:
             record, position = genome.locate(start)
             length = min(end - start, int(genome.lengths[record]) - position)
             yield genome.names[record], position, position + length
-            start += length + 1
+            start += length + 1 + int(genome.extents[record] - genome.lengths[record])

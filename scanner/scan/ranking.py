@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from scanner.evidence.family import recognised
 from scanner.evidence.scorer import Scorer
-from scanner.evidence.term import Inputs
+from scanner.evidence.term import Inputs, total
+from scanner.folding import Hairpin
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
-from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit
-from scanner.loci import overlapping
+from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit, ReadSupport
+from scanner.loci import overlapping, unbeaten
 from scanner.models.model import CladeModel
-from scanner.scan.fold import Call, Calls
+from scanner.scan.fold import Calls
+from scanner.scan.support import read_arms
 from scanner.sequences import to_dna
 
 
@@ -26,27 +28,48 @@ class Scored:
     reverse: bool
     copies: float
     family: str | None
-    widespread: bool
+    beyond_doubt: bool  # a recognised member of a widespread family
+    odds: float
     terms: dict[str, float]
-    call: Call
+    hairpin: Hairpin
+    arms: list[int]  # in its sequence
+    guide: int
+    support: ReadSupport | None
 
 
-def score(batches: Sequence[Calls], inputs: Inputs) -> Iterator[Scored]:
-    calls = [call for batch in batches for call in batch.calls]
-    if not calls:
-        return
-    candidates = np.concatenate([batch.candidates for batch in batches])
-    order = np.argsort(candidates["start"], kind="stable")
-    candidates = candidates[order]
-    headings = Scorer(inputs.model.weights).by_heading(candidates, inputs)
-    families = np.where(recognised(candidates), candidates["family"], -1).tolist()
-    places = candidates[["start", "end", "reverse", "copies", "widespread"]].tolist()
-    for row, (start, end, reverse, copies, wide) in enumerate(places):
-        name = inputs.model.families.names[families[row]] if families[row] >= 0 else None
-        terms = {heading: float(odds[row]) for heading, odds in headings.items()}
+def score(calls: Calls, inputs: Inputs, kingdom: str) -> Iterator[Scored]:
+    calls = calls[_once_round(calls, inputs)]
+    candidates, families = calls.candidates, inputs.model.families
+    scorer = Scorer(inputs.model.weights)
+    terms, headings = scorer.by_term(candidates, inputs), scorer.by_heading(candidates, inputs)
+    odds, sure = total(terms), recognised(candidates) & ~candidates["mobile"]
+    named = sure | (terms["family"] + terms.get("lineage", 0) >= families.rules.named)
+    for row, (candidate, hairpin) in enumerate(zip(candidates, calls.hairpins, strict=True)):
+        arms, support = candidate["arms"].tolist(), None
+        if inputs.reads:
+            arms, support = read_arms(inputs.reads, inputs.part.genome, candidate, hairpin, kingdom)
         yield Scored(
-            start, end, reverse, copies, name, wide and bool(name), terms, calls[order[row]]
+            start=int(candidate["start"]),
+            end=int(candidate["end"]),
+            reverse=bool(candidate["reverse"]),
+            copies=float(candidate["copies"]),
+            family=families.names[candidate["family"]] if named[row] else None,
+            beyond_doubt=bool(sure[row] and candidate["widespread"]),
+            odds=float(odds[row]),
+            terms={heading: float(own[row]) for heading, own in headings.items()},
+            hairpin=hairpin,
+            arms=arms,
+            guide=int(candidate["guide"]),
+            support=support,
         )
+
+
+def _once_round(calls: Calls, inputs: Inputs) -> NDArray[np.bool_]:
+    """A circle's start is in the spool twice. Each hairpin counts where it has its context."""
+    genome, middles = inputs.part.genome, (calls.candidates["start"] + calls.candidates["end"]) // 2
+    records = inputs.part.records_of(middles)
+    turned = middles - genome.offsets[records] - (genome.extents - genome.lengths)[records] // 2
+    return (turned >= 0) & (turned < genome.lengths[records])
 
 
 def rank(
@@ -54,39 +77,52 @@ def rank(
 ) -> tuple[Hit, ...]:
     # Ties go by sequence first, so that a genome and its reverse complement choose alike.
     def merit(x: Scored) -> tuple[object, ...]:
-        hairpin = x.call.hairpin
-        return -sum(x.terms.values()), hairpin.sequence, hairpin.upstream, x.start, x.reverse
+        return -round(x.odds, 6), x.hairpin.sequence, x.hairpin.upstream, x.start, x.reverse
 
     best_first = sorted(scored, key=merit)
-    kept = [x for x, beaten in zip(best_first, _beaten(best_first), strict=True) if not beaten]
+    kept = [x for x, stays in zip(best_first, _one_to_a_locus(best_first), strict=True) if stays]
     if regions is not None:
         starts, ends = np.array([*regions, (inf, inf)]).T
-        kept = [x for x in kept if starts[ends.searchsorted(x.start, "right")] < x.end]
+        shifts = [x.start - _first_turn(genome, x.start) for x in kept]
+        kept = [
+            x
+            for x, k in zip(kept, shifts, strict=True)
+            if starts[ends.searchsorted(x.start - k, "right")] < x.end - k
+        ]
     if skip_masked:
         kept = [x for x in kept if genome.masked(x.start, x.end).mean() <= 0.5]
     return tuple(_hit(x, number, genome) for number, x in enumerate(kept, 1))
 
 
-def _beaten(best_first: list[Scored]) -> NDArray[np.bool_]:
-    """Which share a locus with a better one. Two widespread families may hold its two strands."""
+def _first_turn(genome: Genome, position: int) -> int:
+    """The same base outside a circle's overhang."""
+    record, within = genome.locate(position)
+    return int(genome.offsets[record] + within % genome.lengths[record])
+
+
+def _one_to_a_locus(best_first: list[Scored]) -> NDArray[np.bool_]:
+    """Two widespread families may hold the two strands of a locus."""
     spans = np.array([(x.start, x.end) for x in best_first], [("start", "i8"), ("end", "i8")])
     order = np.argsort(spans["start"], kind="stable")
-    beaten = np.zeros(len(spans), bool)
-    for better, worse in order[overlapping(spans[order])].T.tolist():
-        a, b = best_first[better], best_first[worse]
-        antisense = (
-            a.reverse != b.reverse and a.widespread and b.widespread and a.family != b.family
+    pairs = order[overlapping(spans[order])]
+
+    def rivals(a: Scored, b: Scored) -> bool:
+        return (
+            a.reverse == b.reverse
+            or a.family == b.family
+            or not (a.beyond_doubt and b.beyond_doubt)
         )
-        beaten[worse] |= better < worse and not antisense
-    return beaten
+
+    beats = np.array([rivals(best_first[a], best_first[b]) for a, b in pairs.T.tolist()], bool)
+    return unbeaten(np.arange(len(spans)), *pairs[:, beats])
 
 
 def _hit(x: Scored, number: int, genome: Genome) -> Hit:
-    record, start = genome.locate(x.start)
+    record, start = genome.locate(_first_turn(genome, x.start))
     end = start + x.end - x.start
     five, three = (
         (end - b, end - a) if x.reverse else (start + a, start + b)
-        for a, b in (x.call.arms[:2], x.call.arms[2:])
+        for a, b in (x.arms[:2], x.arms[2:])
     )
     return Hit(
         id=f"mirscan-{number}",
@@ -95,15 +131,16 @@ def _hit(x: Scored, number: int, genome: Genome) -> Hit:
         start=start,
         end=end,
         strand="-" if x.reverse else "+",
-        score=probability(sum(x.terms.values())),
-        mfe=x.call.hairpin.mfe,
-        sequence=to_dna(x.call.hairpin.sequence),
-        structure=x.call.hairpin.structure,
+        score=probability(x.odds),
+        mfe=x.hairpin.mfe,
+        sequence=to_dna(x.hairpin.sequence),
+        structure=x.hairpin.structure,
         copies=round(x.copies, 1),
         family=x.family,
         arms=(Arm("5p", *five), Arm("3p", *three)),
-        guide="3p" if x.call.guide_is_3p else "5p",
+        guide="3p" if x.guide else "5p",
         evidence=Evidence(**{name: round(odds, 2) + 0.0 for name, odds in x.terms.items()}),
+        support=x.support,
     )
 
 

@@ -4,31 +4,36 @@ import numpy as np
 
 from scanner.evidence.family import recognised
 from scanner.evidence.scorer import Scorer
-from scanner.evidence.term import Candidates, Inputs, Odds
-from scanner.loci import overlapping
-from scanner.models.model import CladeModel, Limits
+from scanner.evidence.term import Candidates, Inputs, Odds, total
+from scanner.loci import overlapping, unbeaten
+from scanner.models.model import Limits
 
 
-def distinct(model: CladeModel, candidates: Candidates) -> Candidates:
-    """In order of start, without those that plainly lose their locus to another."""
-    candidates = candidates[np.argsort(candidates["start"], kind="stable")]
+def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
+    """Without those that plainly lose their locus to another."""
     starts, ends, reverse = candidates["start"], candidates["end"], candidates["reverse"]
-    odds = Scorer(model.screen).odds(candidates)
+    odds = Scorer(inputs.model.screen).odds(candidates, inputs)
     a, b = overlapping(candidates)
     # Equal odds go to the first on its own strand, so that a mirrored genome chooses alike.
     onset, finish = np.where(reverse, [-ends, -starts], [starts, ends])
     places = np.argsort(np.lexsort((finish, onset, -odds)))
+    family, known = candidates["family"], recognised(candidates)
     beats = np.where(
         reverse[a] == reverse[b],
-        places[a] < places[b],
-        (odds[a] > odds[b] + model.limits.strand_margin) & ~recognised(candidates)[b],
+        ~known[b] | (family[a] == family[b]),
+        ~known[b] & (odds[a] > odds[b] + inputs.model.limits.strand_margin),
     )
-    return np.delete(candidates, b[beats])
+    return candidates[unbeaten(places, a[beats], b[beats])]
 
 
 def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
-    limits, odds = inputs.model.limits, Scorer(inputs.model.screen).odds(candidates, inputs)
-    return candidates[odds - fold_cost(candidates, limits) >= limits.fold]
+    limits, scorer = inputs.model.limits, Scorer(inputs.model.screen)
+    odds = scorer.by_term(candidates, inputs)
+    worth = total(odds) - fold_cost(candidates, limits) >= limits.fold
+    for term in scorer.terms:
+        if term.name in odds:
+            worth |= term.insists(odds[term.name])
+    return candidates[worth]
 
 
 def fold_cost(candidates: Candidates, limits: Limits) -> Odds:

@@ -1,95 +1,129 @@
-"""Whether small-RNA reads show that Drosha and Dicer cut a hit."""
+"""What the reads say of a hit: where its arms end, and whether it meets the field's criteria."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
+import numpy as np
 import RNA
 
-from scanner.formats.reads import Pile, read_piles
-from scanner.hits import Hit, ReadSupport, Scan
+from scanner.evidence.reads.index import Reads
+from scanner.evidence.reads.piles import pile_on, sized, usual_length
+from scanner.folding import Hairpin
+from scanner.genome.spool import Genome
+from scanner.hits import ReadSupport
 
-# A star strand is often a thousand times rarer than its guide, so little is asked of each arm.
-FEWEST_ON_EACH_ARM = 2  # reads
-FEWEST_IN_ALL = 20  # reads; fewer can line up by chance
-LEAST_PRECISION = 0.5  # as in miRBase's test for high confidence
+ARM_REACH = 5  # nt; a read that starts this near an arm's 5' end is that arm's
+CLEAR = 2  # reads with one 5' end that set the arm's 3' end
+SHOWN = 24  # distinct spans that a hit keeps for drawing
 OVERHANGS = range(1, 4)  # nt; 2, give or take the one that tailing, trimming or a bulge shifts
-LOOP_REACH = 5  # nt; a read that runs further than this each way from the loop's middle is no arm
 
 
 @dataclass(frozen=True)
-class _Stack:
-    """The reads of one arm."""
+class ArmReads:
+    start: int
+    end: int
+    counts: tuple[int, ...]  # by library
+    exact: int  # those with the arm's own 5' end
+    close: int  # those within a base of it
 
-    reads: int = 0
-    precision: float = 0.0
-    first: int = 0  # the commonest 5' base
-    last: int = 0  # the commonest 3' base of the reads that start there
+    @property
+    def reads(self) -> int:
+        return sum(self.counts)
 
-
-def add_support(scan: Scan, paths: Sequence[str | Path]) -> Scan:
-    """Pool the libraries, and give each hit its reads. Scores and ranks stay as they are."""
-    # Position order reads each file from front to back.
-    ordered = sorted(scan.hits, key=lambda hit: (hit.seqid, hit.start))
-    piles = {hit.id: Pile() for hit in ordered}
-    for path in paths:
-        for hit, pile in zip(ordered, read_piles(path, ordered, scan.lengths), strict=True):
-            piles[hit.id].update(pile)
-    hits = tuple(replace(hit, support=support_of(hit, piles[hit.id])) for hit in scan.hits)
-    return replace(scan, hits=hits)
+    @property
+    def precision(self) -> float:
+        return self.exact / max(self.reads, 1)
 
 
-def support_of(hit: Hit, pile: Pile) -> ReadSupport:
-    """The reads, not the predicted arms, say where the cuts are: the arms only place the loop."""
-    middle = (hit.offsets(hit.arms[0])[1] + hit.offsets(hit.arms[1])[0]) / 2
-    sides = Pile(), Pile()
-    for (start, end), count in pile.items():
-        centre = (start + end) / 2
-        if 0 <= centre <= len(hit.sequence) and min(middle - start, end - middle) <= LOOP_REACH:
-            sides[centre > middle][start, end] = count
-    five, three = (_stack(side) for side in sides)
-    supported = (
-        min(five.reads, three.reads) >= FEWEST_ON_EACH_ARM
-        and five.reads + three.reads >= FEWEST_IN_ALL
-        and min(five.precision, three.precision) >= LEAST_PRECISION
-        and _has_overhangs(hit.structure, five, three)
+def read_arms(
+    reads: Reads, genome: Genome, candidate: np.void, hairpin: Hairpin, kingdom: str
+) -> tuple[list[int], ReadSupport]:
+    """The candidate's arms with the 3' ends that its reads have, and its support."""
+    everything, antisense = pile_on(reads, genome, candidate)
+    pile, arms, sides = sized(everything), candidate["arms"].tolist(), []
+    for side, limit in enumerate((arms[2], len(hairpin.sequence))):
+        start = arms[2 * side]
+        distance = np.abs(pile["start"] - start)
+        own = pile[distance <= ARM_REACH]
+        exact, close = (int(pile["count"][distance <= k].sum()) for k in (0, 1))
+        if exact >= CLEAR:
+            arms[2 * side + 1] = min(start + usual_length(pile, start), limit)
+        counts = np.bincount(own["library"], own["count"], len(reads.libraries)).astype(int)
+        sides.append(ArmReads(start, arms[2 * side + 1], tuple(counts.tolist()), exact, close))
+    five, three = sides
+    guide = sides[candidate["guide"]]
+    duplex = _duplex(hairpin.structure, five, three)
+    if not (five.exact and three.exact and _has_overhangs(duplex, five, three)):
+        supported = False
+    elif kingdom == "plant":
+        on_hairpin = int(everything["count"].sum()) + antisense
+        supported = _is_plant_mirna(duplex, five, three, on_hairpin, len(hairpin.sequence))
+    else:
+        supported = _is_animal_mirna(duplex, five, three, guide)
+    spans: Counter[tuple[int, int]] = Counter()
+    for start, size, count in pile[["start", "matched", "count"]].tolist():
+        spans[start, start + size] += count
+    shown = sorted(spans, key=lambda span: (-spans[span], span))[:SHOWN]
+    return arms, ReadSupport(
+        reads_5p=five.reads,
+        reads_3p=three.reads,
+        precision_5p=round(five.precision, 2),
+        precision_3p=round(three.precision, 2),
+        supported=supported,
+        counts_5p=five.counts,
+        counts_3p=three.counts,
+        loci=int(max(pile["places"][pile["start"] == guide.start].max(initial=0), guide.exact > 0)),
+        stacks=tuple((*span, spans[span]) for span in sorted(shown)),
     )
-    precisions = round(five.precision, 2), round(three.precision, 2)
-    return ReadSupport(five.reads, three.reads, *precisions, supported)
 
 
-def _commonest(counts: Counter[int]) -> int:
-    return max(sorted(counts), key=counts.__getitem__)
+def _is_animal_mirna(
+    duplex: list[tuple[int, int]], five: ArmReads, three: ArmReads, guide: ArmReads
+) -> bool:
+    """MirGeneDB's criteria (Fromm et al. 2015), and enough reads to tell them from chance."""
+    return (
+        all(20 <= arm.end - arm.start <= 26 for arm in (five, three))
+        and len(duplex) >= 16
+        and three.start - five.end >= 8
+        and min(five.precision, three.precision) >= 0.5
+        and guide.close >= 0.9 * guide.reads
+        and five.reads + three.reads >= 10
+    )
 
 
-def _stack(side: Pile) -> _Stack:
-    """The reads whose middle lies in the commonest read. A long stem may hold other stacks too."""
-    if not side:
-        return _Stack()
-    starts: Counter[int] = Counter()
-    for (start, _), count in side.items():
-        starts[start] += count
-    first = _commonest(starts)
-    stop = _commonest(Counter({end: n for (start, end), n in side.items() if start == first}))
-    reads = sum(n for (start, end), n in side.items() if first <= (start + end) / 2 <= stop)
-    return _Stack(reads, starts[first] / reads, first, stop - 1)
+def _is_plant_mirna(
+    duplex: list[tuple[int, int]], five: ArmReads, three: ArmReads, on_hairpin: int, length: int
+) -> bool:
+    """The criteria of Axtell and Meyers 2018. A duplex of 23 or 24 nt needs four libraries."""
+    sizes = [arm.end - arm.start for arm in (five, three)]
+    skipped = np.abs(np.diff(duplex, axis=0)) - 1
+    libraries = sum(a + b > 0 for a, b in zip(five.counts, three.counts, strict=True))
+    needed = 4 if min(sizes) >= 23 else min(2, len(five.counts))
+    return bool(
+        length <= 300 + 34  # their limit is on the foldback, and a hit adds lower stem
+        and all(20 <= size <= 24 for size in sizes)
+        and skipped.max(axis=1, initial=0).sum() <= 5
+        and np.abs(skipped[:, 0] - skipped[:, 1]).sum() <= 3
+        and five.close + three.close >= 0.75 * on_hairpin
+        and libraries >= needed
+    )
 
 
-def _has_overhangs(structure: str, five: _Stack, three: _Stack) -> bool:
+def _duplex(structure: str, five: ArmReads, three: ArmReads) -> list[tuple[int, int]]:
+    """The pairs between the two arms, from the outside inwards."""
+    partners = RNA.ptable(structure)  # 1-based, with 0 for unpaired
+    pairs = ((i, partners[i + 1] - 1) for i in range(five.start, five.end))
+    return [(i, j) for i, j in pairs if three.start <= j < three.end]
+
+
+def _has_overhangs(duplex: list[tuple[int, int]], five: ArmReads, three: ArmReads) -> bool:
     """Whether each arm's 3' end reaches about 2 nt past the other's 5' end.
 
     The outermost pair between the two arms measures one end, and the innermost the other.
     """
-    partners = RNA.ptable(structure)  # 1-based, with 0 for unpaired
-    duplex = [
-        (i, partners[i + 1] - 1)
-        for i in range(max(five.first, 0), min(five.last + 1, len(structure)))
-        if partners[i + 1] and three.first <= partners[i + 1] - 1 <= three.last
-    ]
-    if not duplex:
+    if len(duplex) < 2:
         return False
     (outer_5p, outer_3p), (inner_5p, inner_3p) = duplex[0], duplex[-1]
-    drosha = (three.last - outer_3p) - (outer_5p - five.first)
-    dicer = (five.last - inner_5p) - (inner_3p - three.first)
+    drosha = (three.end - 1 - outer_3p) - (outer_5p - five.start)
+    dicer = (five.end - 1 - inner_5p) - (inner_3p - three.start)
     return drosha in OVERHANGS and dicer in OVERHANGS

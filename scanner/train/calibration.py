@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +27,36 @@ class Sample:
     per_mb: NDArray[np.float64]
     hairpins: Sequence[Hairpin] = ()
     inputs: Inputs | None = None  # if they are all the candidates of one genome
+    screened: Candidates | None = None  # the same rows before the fold
+    offset: Odds | float = 0.0  # log odds from terms that are held still
+
+    @classmethod
+    def joined(cls, parts: Sequence["Sample"]) -> "Sample":
+        names = "candidates", "true", "per_mb", "screened"
+        candidates, true, per_mb, screened = (
+            np.concatenate([getattr(x, name) for x in parts]) for name in names
+        )
+        return cls(candidates, true, per_mb, [y for x in parts for y in x.hairpins], None, screened)
+
+    def take(self, rows: NDArray[np.bool_]) -> "Sample":
+        screened = None if self.screened is None else self.screened[rows]
+        hairpins = list(compress(self.hairpins, rows))
+        return Sample(
+            self.candidates[rows],
+            self.true[rows],
+            self.per_mb[rows],
+            hairpins,
+            self.inputs,
+            screened,
+        )
 
     def odds(self, weights: TermWeights) -> Odds:
-        return Scorer(weights).odds(self.candidates, self.inputs)
+        return Scorer(weights).odds(self.candidates, self.inputs) + self.offset
+
+    def held_still(self, weights: TermWeights) -> "Sample":
+        """With only the local terms left to change, which is far quicker to fit."""
+        local = replace(self, inputs=None)
+        return replace(local, offset=self.odds(weights) - local.odds(weights))
 
     def loss(self, weights: TermWeights) -> float:
         return float(self.per_mb @ np.logaddexp(0, np.where(self.true, -1, 1) * self.odds(weights)))

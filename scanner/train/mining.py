@@ -12,7 +12,7 @@ from scanner.errors import DataError
 from scanner.evaluate.known import LEAST_FOUND
 from scanner.evaluate.matching import covered_loci
 from scanner.evidence.family import recognised
-from scanner.evidence.scorer import CANDIDATE, Scorer
+from scanner.evidence.scorer import Scorer
 from scanner.folding import Hairpin, fold
 from scanner.formats.annotations import Locus
 from scanner.genome.spool import Genome
@@ -20,7 +20,7 @@ from scanner.models.geometry import GEOMETRIES, Geometry
 from scanner.models.model import Model
 from scanner.parallel.executors import PARALLEL_BASES, open_executor
 from scanner.progress import Progress, silent
-from scanner.scan.clades import choose_clades
+from scanner.scan.clades import assign_clades
 from scanner.scan.fold import FLANK, excerpt
 from scanner.scan.pipeline import Stages, warm_up
 from scanner.scan.settings import WINDOW_LIMITS, Settings
@@ -56,40 +56,38 @@ def mine_genome(
     progress: Progress = silent,
 ) -> Mined:
     """The known genes, and the other candidates but for those that seem to be genes too."""
-    offsets = dict(zip(genome.names, genome.offsets.tolist(), strict=False))
-    known = [
-        replace(x, seqid="", start=x.start + offsets[x.seqid], end=x.end + offsets[x.seqid])
-        for x in known
-    ]
+    known = in_spool(known, genome)
     genes = [x for x in known if not x.neutral]
-    if genome.bases < AMPLE_BASES:
+    if model.animal.limits.small_input <= genome.bases < AMPLE_BASES:
         model = _loosened(model)
     with open_executor(model, threads) as executor:
         if genome.bases > PARALLEL_BASES:
             executor.scale_up(warm_up)
-        stages = Stages(genome, model, Settings(), executor, progress=progress)
-        gated = choose_clades(genome, model, clade, genome.bases, stages.gate)
-        clade = max(gated, key=lambda name: recognised(gated[name]).sum())
-        listed = stages.shortlist(clade, gated[clade])
-        odds = Scorer(model.of(clade).screen).odds(listed, stages.inputs(clade))
+        assigned = assign_clades(genome, model, clade, executor.threads)
+        options = [
+            Stages(x.part, model, x.clade, Settings(), executor, progress=progress)
+            for x in assigned
+        ]
+        stages, listed = max(
+            ((x, x.propose()) for x in options), key=lambda pair: recognised(pair[1]).sum()
+        )
+        clade, listed = stages.clade, stages.shortlist(listed)
+        odds = Scorer(model.of(clade).screen).odds(listed, stages.inputs)
         finders = _finders(listed, odds, genes)
         if len(finders) < LEAST_FOUND * len(genes):
             raise DataError(
                 f"only {len(finders):,} of {len(genes):,} known genes look like {clade} miRNA "
                 "hairpins in this genome; is the annotation of another assembly or clade?"
             )
-        likely = [
-            Locus("", a, b) for a, b, _ in _places(listed[recognised(listed) | (odds > LIKELY)])
-        ]
+        likely = loci_of(listed[recognised(listed) | (odds > LIKELY)])
         false = np.flatnonzero(~_touch(listed["start"], listed["end"], known + likely))
         drawn, chances = thin(np.exp(HARDNESS * np.minimum(odds[false], 0)), NEGATIVES, rng)
         true_rows = np.array(list(finders.values()), int)
-        batches = stages.classify(clade, listed[np.union1d(true_rows, false[drawn])])
-    chance_at = dict(zip(_places(listed[false[drawn]]), chances, strict=True))
-    found = np.concatenate([np.zeros(0, CANDIDATE), *(batch.candidates for batch in batches)])
-    hairpins = [call.hairpin for batch in batches for call in batch.calls]
-    true = np.array([place not in chance_at for place in _places(found)], bool)
-    per_mb = np.array([1e6 / genome.bases / chance_at.get(place, 1) for place in _places(found)])
+        calls = stages.classify(listed[np.union1d(true_rows, false[drawn])])
+    chance_at = dict(zip(places_of(listed[false[drawn]]), chances, strict=True))
+    found, hairpins = calls.candidates, calls.hairpins
+    true = np.array([place not in chance_at for place in places_of(found)], bool)
+    per_mb = np.array([1e6 / genome.bases / chance_at.get(place, 1) for place in places_of(found)])
     keep = np.flatnonzero(true | ~recognised(found))
     hairpins, found, true, per_mb = (
         [hairpins[k] for k in keep],
@@ -156,13 +154,26 @@ def _loosened(model: Model) -> Model:
     return model
 
 
-def _places(candidates: np.ndarray) -> list[tuple[int, int, bool]]:
+def places_of(candidates: np.ndarray) -> list[tuple[int, int, bool]]:
     return candidates[["start", "end", "reverse"]].tolist()
+
+
+def loci_of(candidates: np.ndarray) -> list[Locus]:
+    """At their places in the spool."""
+    return [Locus("", a, b, "-" if reverse else "+") for a, b, reverse in places_of(candidates)]
+
+
+def in_spool(loci: Sequence[Locus], genome: Genome) -> list[Locus]:
+    offsets = dict(zip(genome.names, genome.offsets.tolist(), strict=False))
+    return [
+        replace(x, seqid="", start=x.start + offsets[x.seqid], end=x.end + offsets[x.seqid])
+        for x in loci
+    ]
 
 
 def _finders(candidates: np.ndarray, merit: np.ndarray, genes: Sequence[Locus]) -> dict[int, int]:
     """For each gene that has one, the best candidate on its strand."""
-    calls = [Locus("", a, b, "-" if reverse else "+") for a, b, reverse in _places(candidates)]
+    calls = loci_of(candidates)
     covered = covered_loci(calls, genes)
     return {
         gene: row

@@ -31,11 +31,13 @@ class StemNetwork(nn.Module):
 
     The outputs are the logit of being a miRNA, the logit of the 3p arm being the guide, and for
     each column the logits of the 5p arm's first and last base and the 3p arm's first and last.
+    With `embedded`, the last layer's channels follow, pooled as the logit is.
     """
 
     width: int
     layers: int
     stride: int  # columns to a step of the convolutions
+    embedded: bool = False
 
     @nn.compact
     def __call__(self, tokens: jax.Array, dropout: jax.Array | None = None) -> jax.Array:
@@ -55,12 +57,22 @@ class StemNetwork(nn.Module):
             dilation = 2 ** (layer % dilations)
             convolve = nn.Conv(self.width, (3,), kernel_dilation=dilation, name=f"conv{layer}")
             x += convolve(active(x, layer)) / np.sqrt(self.layers)
-        heads = nn.Dense(HEADS * self.stride, name="heads")(active(x, -1))
+        x = active(x, -1)
+        heads = nn.Dense(HEADS * self.stride, name="heads")(x)
         heads = heads.reshape(stems, columns, HEADS)
         duplex = heads[..., 0] - 30.0 * (tokens == BLANK)
         logit = nn.logsumexp(duplex, axis=1, keepdims=True)
-        guide = jnp.sum(jnp.exp(duplex - logit) * heads[..., 1], axis=1, keepdims=True)
-        return jnp.concatenate([logit, guide, heads[..., 2:].reshape(stems, -1)], axis=1)
+        attention = jnp.exp(duplex - logit)
+        outputs = [
+            logit,
+            jnp.sum(attention * heads[..., 1], axis=1, keepdims=True),
+            heads[..., 2:].reshape(stems, -1),
+        ]
+        if self.embedded:
+            outputs.append(
+                jnp.einsum("ns,nsc->nc", attention.reshape(stems, steps, -1).sum(axis=2), x)
+            )
+        return jnp.concatenate(outputs, axis=1)
 
 
 def shape_of(weights: Tensors) -> StemNetwork:
@@ -74,6 +86,9 @@ def apply(weights: dict[str, Any], tokens: jax.Array, dropout: jax.Array | None 
 
 @partial(jax.jit, static_argnames="outputs")
 def predict(weights: Tensors, tokens: jax.Array, outputs: int | None = None) -> jax.Array:
-    """The first `outputs` outputs. Full precision keeps a GPU's scores close to a CPU's."""
+    """The first `outputs` outputs, or all. Full precision keeps a GPU's scores close to a CPU's."""
     with jax.default_matmul_precision("highest"):
-        return apply(weights, tokens)[:, :outputs]
+        network = shape_of(weights).clone(embedded=outputs is None)
+        return jnp.asarray(network.apply({"params": unflatten_dict(weights, sep="/")}, tokens))[
+            :, :outputs
+        ]

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from scanner.kernels import kernel
 from scanner.models.batches import in_batches
-from scanner.models.protocol import Prediction, Tensors
+from scanner.models.protocol import EMBEDDED, Prediction, Tensors
 
 BATCH_VALUES = 150_000  # activations in a batch; more would fall out of the second-level cache
-ARM_LENGTHS = (19, 26)  # nt; the range of MirGeneDB's arms
+SHORTEST_ARM, ARM_SIZES = 19, 8  # nt; MirGeneDB's arms have 19 to 26
 OVERHANG = 2  # nt left at each 3' end by an RNase III cut
 OVERHANG_SLACK = 6  # columns, for bulges beside a cut
 
@@ -31,50 +31,74 @@ def run_network(weights: Tensors, tokens: np.ndarray, outputs: int | None = None
 
 def predict_stems(ensemble: Sequence[Tensors], tokens: np.ndarray) -> Prediction:
     """The mean opinion of some networks."""
-    outputs = np.mean([run_network(weights, tokens) for weights in ensemble], axis=0)
-    cuts = outputs[:, 2:].reshape(*tokens.shape, 4)
+    end = 2 + 4 * tokens.shape[1]
+    outputs = np.zeros((len(tokens), end + EMBEDDED), np.float32)
+    for weights in ensemble:
+        own = run_network(weights, tokens)[:, : end + EMBEDDED]
+        outputs[:, : own.shape[1]] += own / len(ensemble)
+    cuts = outputs[:, 2:end].reshape(*tokens.shape, 4)
     cuts = cuts - cuts.max(axis=1, keepdims=True)
     cuts -= np.log(np.exp(cuts).sum(axis=1, keepdims=True))
-    return Prediction(outputs[:, 0], outputs[:, 1], cuts)
+    return Prediction(outputs[:, 0], outputs[:, 1], cuts, outputs[:, end:])
 
 
-@kernel
 def choose_arms(
-    cuts: NDArray[np.float32], positions: NDArray[np.int32], spans: NDArray[np.int64]
+    cuts: NDArray[np.float32],
+    positions: NDArray[np.int32],
+    spans: NDArray[np.int64],
+    lengths: Sequence[float] = (0.0,) * ARM_SIZES,
+    overhang_cost: float = 0.0,
 ) -> NDArray[np.int64]:
     """The likeliest two arms that face each other inside each span.
 
     Each row is the 5p arm's start and end, then the 3p arm's; -1 where there is no room.
+    `lengths` is a log prior, and `overhang_cost` is paid for each column of an odd overhang.
     """
+    return _choose_arms(cuts, positions, spans, np.array(lengths, float), float(overhang_cost))
+
+
+@kernel
+def _choose_arms(
+    cuts: NDArray[np.float32],
+    positions: NDArray[np.int32],
+    spans: NDArray[np.int64],
+    lengths: NDArray[np.float64],
+    overhang_cost: float,
+) -> NDArray[np.int64]:
     stems, columns, _ = cuts.shape
     arms = np.full((stems, 4), -1, np.int64)
-    worth, inner = np.empty((2, columns)), np.zeros((2, columns), np.int64)
+    # By side, column of the arm's outer end and length: its worth, and the column of its inner end.
+    worth, inner = np.empty((2, columns, ARM_SIZES)), np.zeros((2, columns, ARM_SIZES), np.int64)
+    most = np.empty((2, columns))
     for row in range(stems):
-        low, high = spans[row]
-        # For the outer end of an arm at each column, its best inner end.
-        worth[:] = -np.inf
+        worth.fill(-np.inf)
+        most.fill(-np.inf)
         for side in range(2):
             for c in range(columns):
                 outer = positions[row, c, side]
-                if not low <= outer < high:
+                if not spans[row, 0] <= outer < spans[row, 1]:
                     continue
-                for b in range(c - ARM_LENGTHS[0] + 1, -1, -1):
-                    if positions[row, b, side] < 0:
+                for b in range(c - SHORTEST_ARM + 1, -1, -1):
+                    size = abs(outer - positions[row, b, side]) + 1 - SHORTEST_ARM
+                    if positions[row, b, side] < 0 or size < 0:
                         continue
-                    length = abs(outer - positions[row, b, side]) + 1
-                    if length > ARM_LENGTHS[1]:
+                    if size >= ARM_SIZES:
                         break
-                    value = cuts[row, c, 3 * side] + cuts[row, b, 1 + side]
-                    if length >= ARM_LENGTHS[0] and value > worth[side, c]:
-                        worth[side, c], inner[side, c] = value, positions[row, b, side]
+                    value = cuts[row, c, 3 * side] + cuts[row, b, 1 + side] + lengths[size]
+                    worth[side, c, size], inner[side, c, size] = value, b
+                    most[side, c] = max(most[side, c], value)
         best = -np.inf
         for c in range(columns):
             facing = c + OVERHANG
             for d in range(
                 max(facing - OVERHANG_SLACK, 0), min(facing + OVERHANG_SLACK + 1, columns)
             ):
-                if worth[0, c] + worth[1, d] > best:
-                    best = worth[0, c] + worth[1, d]
-                    arms[row, 0], arms[row, 1] = positions[row, c, 0], inner[0, c] + 1
-                    arms[row, 2], arms[row, 3] = inner[1, d], positions[row, d, 1] + 1
+                for both in range(ARM_SIZES**2 if most[0, c] + most[1, d] > best else 0):
+                    a, b = inner[0, c, both // ARM_SIZES], inner[1, d, both % ARM_SIZES]
+                    value = worth[0, c, both // ARM_SIZES] + worth[1, d, both % ARM_SIZES]
+                    value -= overhang_cost * (abs(d - facing) + abs(b - a - OVERHANG))
+                    if value > best:
+                        best = value
+                        arms[row, 0], arms[row, 1] = positions[row, c, 0], positions[row, a, 0] + 1
+                        arms[row, 2], arms[row, 3] = positions[row, b, 1], positions[row, d, 1] + 1
     return arms

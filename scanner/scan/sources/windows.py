@@ -18,15 +18,19 @@ SHORTEST = 45  # nt: two arms and a loop
 
 
 def from_windows(model: CladeModel, strand: Strand) -> Candidates:
-    codes, window, middles = strand.codes, strand.window, strand.chunk.centres[strand.reverse]
+    codes, window, middles = (
+        strand.codes,
+        strand.search.window,
+        strand.chunk.centres[strand.reverse],
+    )
     points = np.repeat(middles[codes[middles] != N, None], 4, axis=1) + np.array([0, 0, 1, 1])
     windows = hairpin_spans(codes, points, window, window + 1)
     windows[:, 1] = np.minimum(windows[:, 1], windows[:, 0] + window)
     windows = windows[windows[:, 1] - windows[:, 0] >= SHORTEST]
     hairpins = [fold(*excerpt(codes, start, end)) for start, end in windows]
-    duplexes, passed = classify_hairpins(model, hairpins, window)
-    arms = np.where(passed[:, None], duplexes.arms + windows[:, :1], -1)
-    return with_spans(replace(duplexes, arms=arms), codes, model.geometry.lower_stem, window)
+    candidates, passed = classify_hairpins(model, hairpins, window)
+    arms = (candidates["arms"] + windows[:, :1])[passed]
+    return with_spans(candidates[passed], arms, codes, model.geometry.lower_stem, window)
 
 
 def with_centres(genome: Genome, chunk: Chunk, step: int) -> Chunk:

@@ -18,8 +18,9 @@ class Sizes:
     shuffles: int  # of all the background
     inverted: int  # made-up inverted repeats
     folded: tuple[int, int]  # positives and negatives
+    sieve_passes: float  # the share of the training genomes' stems that go on to the gate
     folds_per_mb: float  # that a scan may spend
-    cutoff: float  # the default score: about 0.1 false calls per Mb on the benchmark genomes
+    cutoff: float  # the default score: a true chance gives the best F1 at about half of that F1
 
 
 SIZES = {
@@ -31,8 +32,9 @@ SIZES = {
         shuffles=1,
         inverted=25_000,
         folded=(14_000, 16_000),
+        sieve_passes=0.12,
         folds_per_mb=18,
-        cutoff=0.6,
+        cutoff=0.4,
     ),
     "plant": Sizes(
         sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
@@ -42,7 +44,8 @@ SIZES = {
         shuffles=0,  # the plant genomes hold enough stems of their own
         inverted=0,  # a young plant gene is just such a repeat
         folded=(3500, 3500),
+        sieve_passes=0.12,
         folds_per_mb=9,
-        cutoff=0.12,
+        cutoff=0.35,
     ),
 }

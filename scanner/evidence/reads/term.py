@@ -1,0 +1,148 @@
+"""Whether the reads on a hairpin are what Drosha and Dicer leave."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scanner.evidence.reads.index import Reads, kind_of
+from scanner.evidence.reads.piles import hairpin_codes, pile_on, sized, usual_length
+from scanner.evidence.term import Candidates, Inputs, Odds, Term, total
+from scanner.genome.spool import Genome
+from scanner.sequences import U
+
+RAGGED = 4  # nt; reads that start this near an arm's 5' end are that arm's
+CROWD_REACH = 1500  # nt; siRNAs and piRNAs come from loci that are longer than a hairpin
+PILE_MEASURES = (
+    "depth",
+    "ragged",
+    "star",
+    "stray",
+    "long",
+    "antisense",
+    "length",
+    "first",
+    "places",
+    "rivals",
+    "crowd",
+)
+
+
+@dataclass(frozen=True)
+class ReadsTerm(Term):
+    """A gene is silent in these libraries, or else its reads are these; the two odds add."""
+
+    name = heading = "reads"
+    local = False
+    columns: ClassVar = {
+        "stacked": bool,  # whether its chunk saw a stack at an arm's 5' end
+        "cuts": (np.float32, 2),  # the networks' log probability of each arm's 5' end
+        "pile": [(name, np.float32) for name in PILE_MEASURES],
+    }
+
+    silent: float  # the log share of genes that have no read, kept near 0: it varies by tissue
+    bias: float
+    rarity: float
+    depth: float
+    ragged: float
+    star: float
+    star_cut: float
+    guide_cut: float
+    stray: float
+    long: float
+    antisense: float
+    short: float
+    overlong: float
+    first_u: float
+    places: float
+    crowd: float
+    junk: float  # the cost of many reads that are no miRNA's
+    rescue: float  # the share of poor odds so far that expression makes up
+    shortest: float  # nt: the range of a guide
+    longest: float
+    clean: float  # log odds from which a stack is folded, whatever else is known
+
+    @classmethod
+    def has_input(cls, inputs: Inputs) -> bool:
+        return inputs.reads is not None
+
+    def most(self, candidates: Candidates) -> Odds:
+        return np.where(candidates["stacked"], np.inf, 0)
+
+    def insists(self, odds: Odds) -> NDArray[np.bool_]:
+        return odds >= self.clean
+
+    @classmethod
+    def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
+        reads, genome = inputs.reads, inputs.part.genome
+        assert reads
+        starts, ends = candidates["start"], candidates["end"]
+        inside = reads.starts.searchsorted(ends + 20) - reads.starts.searchsorted(starts - 20)
+        pile = candidates["pile"]
+        pile[:] = 0
+        # A read with very many places marks no stack, and counts only for a known family.
+        for row in np.flatnonzero((inside > 0) | (candidates["match"] >= 1)):
+            _measure(candidates[row], reads, genome)
+        kinds = kind_of(pile["length"].astype(int), pile["first"].astype(int))
+        pile["rivals"] = (reads.rivals(kinds, pile["depth"]) + 1) / reads.megabases
+        around = reads.starts.searchsorted(ends + CROWD_REACH) - reads.starts.searchsorted(
+            starts - CROWD_REACH
+        )
+        pile["crowd"] = (around - inside) / (1 + 2 * CROWD_REACH * len(reads.stacks) / reads.bases)
+
+    measure_again = measure
+
+    def odds(
+        self, candidates: Candidates, earlier: Mapping[str, Odds], inputs: Inputs | None
+    ) -> Odds:
+        pile = {name: candidates["pile"][name].astype(float) for name in PILE_MEASURES}
+        depth, star, rows = pile["depth"], pile["star"], np.arange(len(candidates))
+        guide_cut, star_cut = (
+            np.maximum(candidates["cuts"][rows, side], -8.0, dtype=float)
+            for side in (candidates["guide"], 1 - candidates["guide"])
+        )
+
+        def share(name: str) -> Odds:
+            """How far these reads outweigh the duplex's own."""
+            return np.log1p(pile[name] / (depth + star + 1))
+
+        expressed = self.bias - self.rarity * np.log(pile["rivals"] + 0.1)
+        expressed += self.depth * np.log(np.clip(depth, 1, 100)) + self.guide_cut * guide_cut
+        expressed += (
+            np.log1p(np.minimum(star, 10)) * self.star + (star > 0) * self.star_cut * star_cut
+        )
+        for name in ("ragged", "stray", "long", "antisense"):
+            expressed -= getattr(self, name) * share(name)
+        expressed -= self.short * np.maximum(self.shortest - pile["length"], 0)
+        expressed -= self.overlong * np.maximum(pile["length"] - self.longest, 0)
+        expressed += self.first_u * (pile["first"] == U) - self.crowd * np.log1p(pile["crowd"])
+        expressed -= self.places * np.log(
+            np.maximum(pile["places"] / np.maximum(candidates["copies"], 1), 1)
+        )
+        expressed += self.rescue * np.logaddexp(0, -total(earlier))
+        others = pile["stray"] + pile["long"] + pile["antisense"]
+        silent = self.silent - self.junk * np.log1p(np.minimum(others, 100))
+        return np.logaddexp(silent, np.where(depth > 0, expressed, -np.inf))
+
+
+def _measure(candidate: np.void, reads: Reads, genome: Genome) -> None:
+    everything, antisense = pile_on(reads, genome, candidate)
+    pile, measures = sized(everything), candidate["pile"]
+    starts, counts, side = pile["start"], pile["count"], int(candidate["guide"])
+    guide, star = candidate["arms"][[2 * side, 2 - 2 * side]]
+    from_guide, from_star = np.abs(starts - guide), np.abs(starts - star)
+    measures["depth"], measures["star"] = (
+        counts[from_guide == 0].sum(),
+        counts[from_star <= 1].sum(),
+    )
+    measures["ragged"] = counts[(from_guide > 0) & (from_guide <= RAGGED)].sum()
+    measures["stray"] = counts[np.minimum(from_guide, from_star) > RAGGED].sum()
+    measures["long"], measures["antisense"] = everything["count"].sum() - counts.sum(), antisense
+    if measures["depth"]:
+        measures["length"], measures["places"] = (
+            usual_length(pile, guide),
+            pile["places"][from_guide == 0][0],
+        )
+        measures["first"] = hairpin_codes(genome, candidate, 0, 0)[guide]
