@@ -11,8 +11,9 @@ from operator import ne
 import numpy as np
 
 from scanner.errors import DataError, UsageError
+from scanner.formats.libraries.batches import Batch
 from scanner.formats.libraries.tally import MIRNA_LENGTHS
-from scanner.formats.libraries.trimming import ALIGNED_BASES, Trimmer, aligner, positions
+from scanner.formats.libraries.trimming import ALIGNED_BASES, Trimmer, aligner
 
 KNOWN_ADAPTERS = (
     "TGGAATTCTCGGGTGCCAAGG",  # TruSeq, NEXTflex, Lexogen, CleanTag, RealSeq
@@ -77,7 +78,7 @@ def choose_trimmer(sequences: list[str], given: str | None, source: str) -> Trim
         )
     if adapter and given and given != bases:
         return Trimmer(adapter, len(given) - len(bases), read_length)
-    ends = Trimmer(adapter, 0, read_length).insert_ends(reads)
+    ends = Trimmer(adapter, 0, read_length).insert_ends(Batch.of(reads))
     inserts = [read[:end] for read, end in zip(reads, ends.tolist(), strict=True)]
     return Trimmer(adapter, RANDOM_BASES if _have_random_ends(inserts) else 0, read_length)
 
@@ -94,7 +95,7 @@ def _dimer_of(read: str) -> str | None:
 
 def _gain(reads: list[str], adapter: str) -> int:
     """How many small RNAs a cut at the adapter would free, or 0 if too few for a raw library."""
-    freed = int(np.isin(positions(reads, adapter[:PROBE_BASES]), _INSERT_LENGTHS).sum())
+    freed = int(np.isin(Batch.of(reads).find(adapter[:PROBE_BASES]), _INSERT_LENGTHS).sum())
     if freed < MIN_SHARE * len(reads):
         return 0
     return freed if freed > MIN_GAIN * sum(len(read) in MIRNA_LENGTHS for read in reads) else 0
@@ -105,7 +106,7 @@ def _ends_most_reads(reads: list[str], adapter: str) -> bool:
     lengths = set(map(len, reads))
     if len(lengths) != 1 or (length := lengths.pop()) < MIRNA_LENGTHS[-1]:
         return False
-    ends = Trimmer(adapter, 0, length).insert_ends(reads)
+    ends = Trimmer(adapter, 0, length).insert_ends(Batch.of(reads))
     return bool(np.mean(ends < length) > 0.5)
 
 
@@ -124,7 +125,7 @@ def _find_adapter(reads: list[str]) -> str | None:
 
 def _lead(reads: list[str], adapter: str, other: str) -> float:
     """By how many bases the adapter precedes the other, in the reads that hold both."""
-    mine, others = (positions(reads, each[:PROBE_BASES]) for each in (adapter, other))
+    mine, others = (Batch.of(reads).find(each[:PROBE_BASES]) for each in (adapter, other))
     leads = (others - mine)[(mine >= 0) & (others >= 0)]
     return float(np.median(leads)) if len(leads) else -1
 

@@ -36,7 +36,9 @@ def read_sam(blocks: Iterable[bytes], source: str) -> Iterator[list[SequenceReco
     return _each_read_once(_sam_alignments(blocks, source))
 
 
-def read_bam(content: io.BufferedReader, source: str) -> Iterator[list[SequenceRecord]]:
+def read_bam(
+    content: io.BufferedReader, source: str
+) -> Generator[list[SequenceRecord], None, None]:
     with closing(_bam_alignments(content, source)) as alignments:
         yield from _each_read_once(alignments)
 

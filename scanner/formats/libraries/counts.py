@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scanner.formats.libraries.records import Batch
+from scanner.formats.libraries.batches import Batch, Integers
 
 MAX_NAMES = 20_000  # that are judged
 
@@ -80,12 +79,13 @@ _FORMS: dict[str, Callable[[_Marked], bool]] = {
 }
 
 
-def count_pattern(sample: Batch) -> re.Pattern[str] | None:
+def count_pattern(sample: list[Batch]) -> re.Pattern[str] | None:
     """What finds the count in a name, or None if the file is not collapsed.
 
     Most names must have a count. They may differ in form, since people join files.
     """
-    left = [(record.name, record.sequence) for record in sample.records[:MAX_NAMES]]
+    records = (zip(batch.names(), batch.sequences(), strict=True) for batch in sample)
+    left = list(islice(chain.from_iterable(records), MAX_NAMES))
     judged = len(left)
     forms = []
     for form, are_counts in _FORMS.items():
@@ -105,8 +105,8 @@ def count_pattern(sample: Batch) -> re.Pattern[str] | None:
     return re.compile("|".join(forms)) if 2 * len(left) < judged else None
 
 
-def counts_of(batch: Batch, pattern: re.Pattern[str] | None) -> NDArray[np.int64]:
+def counts_of(batch: Batch, pattern: re.Pattern[str] | None) -> Integers:
     if pattern is None:
-        return np.ones(len(batch.records), np.int64)
-    matches = (pattern.search(record.name) for record in batch.records)
+        return np.ones(len(batch), np.int64)
+    matches = map(pattern.search, batch.names())
     return np.array([int(match[match.lastindex or 0]) if match else 1 for match in matches])

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from scanner.errors import DataError, UsageError
 from scanner.formats.libraries.adapters import checked_adapter, choose_trimmer
+from scanner.formats.libraries.batches import Batch
 from scanner.formats.libraries.counts import count_pattern, counts_of
-from scanner.formats.libraries.records import Batch, read_batches
+from scanner.formats.libraries.records import read_batches
 from scanner.formats.libraries.refusals import check_first_reads, check_library
 from scanner.formats.libraries.tally import Tally
 from scanner.formats.text import label
@@ -66,25 +67,27 @@ def _read_library(
     with closing(read_batches(path, threads)) as batches:
         sample = _first_reads(batches)
         pattern = count_pattern(sample)
-        trimmer = choose_trimmer(sample.sequences, adapter, source)
+        trimmer = choose_trimmer(
+            [read for batch in sample for read in batch.sequences()], adapter, source
+        )
         tally = Tally()
-        for batch in chain([sample], batches):
-            ends = trimmer.insert_ends(batch.sequences)
-            tally.add(batch.sequences, trimmer.random_bases, ends, counts_of(batch, pattern))
-            if batch is sample:
+        for batch in chain(sample, batches):
+            ends = trimmer.insert_ends(batch)
+            tally.add(batch, trimmer.random_bases, ends, counts_of(batch, pattern))
+            if batch is sample[-1]:
                 check_first_reads(tally, trimmer.adapter, source)
             progress(f"Counting the reads of {name}", tally.reads, None)
     check_library(tally, trimmer.adapter, source)
     return Library(name, tally.reads, tally.sized, *tally.distinct(), trimmer.description)
 
 
-def _first_reads(batches: Iterator[Batch]) -> Batch:
-    sample, bases = Batch([], []), 0
+def _first_reads(batches: Iterator[Batch]) -> list[Batch]:
+    sample, reads, bases = [], 0, 0
     for batch in batches:
-        sample.records.extend(batch.records)
-        sample.sequences.extend(batch.sequences)
-        bases += sum(map(len, batch.sequences))
-        if len(sample.records) >= SAMPLE_READS or bases >= SAMPLE_BASES:
+        sample.append(batch)
+        reads += len(batch)
+        bases += int(batch.lengths.sum())
+        if reads >= SAMPLE_READS or bases >= SAMPLE_BASES:
             break
     return sample
 

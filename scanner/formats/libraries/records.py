@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 import dnaio
 import numpy as np
@@ -16,6 +17,7 @@ from dnaio import SequenceRecord
 from scanner.errors import DataError
 from scanner.formats.fasta import parse_fasta
 from scanner.formats.libraries.alignments import read_bam, read_sam
+from scanner.formats.libraries.batches import Batch
 from scanner.formats.text import as_text, label, open_bytes
 
 BLOCK_SIZE = 1 << 20  # characters, and the limit of one record
@@ -34,28 +36,25 @@ _EMPTY_READ = re.compile(rb"(\n@.*\n)\+.*")
 _COMMENT = re.compile(rb"\n;.*")
 
 
-class Batch(NamedTuple):
-    records: list[SequenceRecord]  # for their names, which few files need
-    sequences: list[str]  # of A, C, G, T and N
+_Reads = tuple[list[str], Callable[[], list[str]]]  # sequences as written, and their names on call
 
 
 def read_batches(path: str | Path, threads: int = 1) -> Generator[Batch, None, None]:
     source, done = label(path), 0
     with open_bytes(path) as content, closing(_parse(content, source, threads)) as batches:
-        for records in batches:
-            if records:
-                yield Batch(records, _as_dna(records, source, done))
-                done += len(records)
+        for sequences, names in batches:
+            if sequences:
+                yield Batch(_as_dna(sequences, source, done), names)
+                done += len(sequences)
     if not done:
         raise DataError(f"{source} is empty: it holds no reads")
 
 
-def _parse(
-    content: io.BufferedReader, source: str, threads: int
-) -> Generator[list[SequenceRecord], None, None]:
+def _parse(content: io.BufferedReader, source: str, threads: int) -> Generator[_Reads, None, None]:
     """The content tells the format, since a pipe has no name."""
     if content.peek(4).startswith(b"BAM\1"):
-        yield from read_bam(content, source)
+        with closing(read_bam(content, source)) as batches:
+            yield from map(_split, batches)
         return
     if content.peek(4).startswith(b"CRAM"):
         raise DataError(f"{source} is CRAM; convert it with `samtools view -b`")
@@ -64,7 +63,7 @@ def _parse(
         head = head[_PREAMBLE.match(head).end() :]  # type: ignore[union-attr]
         blocks = chain([head], rest)
         if _SAM.match(head):
-            yield from read_sam(_whole_records(blocks, b"", source), source)
+            yield from map(_split, read_sam(_whole_records(blocks, b"", source), source))
         elif head.startswith(b"@"):
             yield from _read_fastq(_whole_records(blocks, b"@", source), source)
         elif head.startswith(b">"):
@@ -120,18 +119,27 @@ def _whole_records(blocks: Iterator[bytes], mark: bytes, source: str) -> Iterato
     yield rest + b"\n"
 
 
-def _read_fastq(blocks: Iterator[bytes], source: str) -> Iterator[list[SequenceRecord]]:
+def _split(records: Iterable[SequenceRecord]) -> _Reads:
+    names, sequences = [], []
+    for record in records:
+        names.append(record.name)
+        sequences.append(record.sequence)
+    return sequences, lambda: names
+
+
+def _read_fastq(blocks: Iterator[bytes], source: str) -> Iterator[_Reads]:
     done = 0
-    for block in blocks:
-        records: list[SequenceRecord] = []
+    for block in map(_tidy_fastq, blocks):
         try:
-            records.extend(dnaio.FastqReader(io.BytesIO(_tidy_fastq(block))))
+            sequences = [record.sequence for record in dnaio.FastqReader(io.BytesIO(block))]
         except dnaio.FileFormatError as error:
-            if records and _COLOURS.match(records[0].sequence):
-                raise _colour_space(source) from None
-            raise _bad_fastq(block, error, source, done + len(records) + 1) from None
-        done += len(records)
-        yield records
+            raise _bad_fastq(block, error, source, done + (error.line or 0) // 4 + 1) from None
+        done += len(sequences)
+        yield sequences, partial(_fastq_names, block)
+
+
+def _fastq_names(block: bytes) -> list[str]:
+    return [record.name for record in dnaio.FastqReader(io.BytesIO(block))]
 
 
 def _tidy_fastq(block: bytes) -> bytes:
@@ -154,18 +162,15 @@ def _bad_fastq(block: bytes, error: dnaio.FileFormatError, source: str, read: in
     )
 
 
-def _read_fasta(block: bytes) -> list[SequenceRecord]:
-    return list(dnaio.FastaReader(io.BytesIO(_COMMENT.sub(b"", block))))
+def _read_fasta(block: bytes) -> _Reads:
+    return _split(dnaio.FastaReader(io.BytesIO(_COMMENT.sub(b"", block))))
 
 
-def _as_dna(records: list[SequenceRecord], source: str, done: int) -> list[str]:
-    sequences = [record.sequence for record in records]
+def _as_dna(sequences: list[str], source: str, done: int) -> bytes:
     written = "\n".join(sequences).encode()
     bases = written.translate(_BASE_OR_ZERO, b" \t")
-    if bases == written:
-        return sequences
     if 0 not in bases:
-        return bases.decode().split("\n")
+        return bases
     position = bases.index(0)
     index = bases.count(b"\n", 0, position)
     if _COLOURS.match(sequences[index]):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.sequences import N, encode
+from scanner.formats.libraries.batches import Batch, Integers
 
 WORD_BASES = 32
 KEPT_LENGTHS = range(18, WORD_BASES + 1)  # nt; the longer ones show piRNAs and pieces of tRNA
@@ -14,7 +14,6 @@ MIN_BACKLOG = 100_000  # words of one length that wait before they are merged
 _IN_WORD = np.tri(WORD_BASES + 1, WORD_BASES, -1, np.uint8)  # by length, then position
 
 Words = NDArray[np.uint64]
-Integers = NDArray[np.int64]
 
 
 class Tally:
@@ -31,12 +30,11 @@ class Tally:
     def sized(self) -> int:
         return int(self.by_length[MIRNA_LENGTHS].sum())
 
-    def add(self, sequences: list[str], start: int, ends: Integers, counts: Integers) -> None:
-        """Count `sequence[start:end]` of each sequence."""
+    def add(self, batch: Batch, start: int, ends: Integers, counts: Integers) -> None:
+        """Count `read[start:end]` of each read."""
         lengths = ends - start
         np.add.at(self.by_length, lengths.clip(max=LONG), counts)
-        heads = np.array(sequences, f"S{start + WORD_BASES}").view(np.uint8)
-        words, whole = _pack(heads.reshape(len(sequences), -1)[:, start:], lengths)
+        words, whole = _pack(batch.letters(start, WORD_BASES), lengths)
         lengths[~whole | (counts == 0)] = 0
         for length, counter in self._counters.items():
             chosen = np.flatnonzero(lengths == length)
@@ -55,12 +53,13 @@ class Tally:
 
 def _pack(letters: NDArray[np.uint8], lengths: Integers) -> tuple[Words, NDArray[np.bool_]]:
     """The first of each row's 32 letters as a word, and whether they are free of N."""
-    codes = encode(letters.tobytes().decode()).reshape(-1, WORD_BASES)
-    codes *= _IN_WORD.take(lengths, axis=0, mode="clip")
-    whole = np.ones(len(codes), bool)
-    whole[np.flatnonzero(codes == N) // WORD_BASES] = False
+    letters *= _IN_WORD.take(lengths, axis=0, mode="clip")
+    whole = np.ones(len(letters), bool)
+    whole[np.flatnonzero(letters == ord("N")) // WORD_BASES] = False
+    fours = letters.view("<u4")
+    codes = (fours >> 1 ^ fours >> 2) & 0x03030303  # in ASCII, this takes A C G T to 0 1 2 3
     # The product gathers the two low bits of four bytes in its top byte, the first one highest.
-    packed = (codes.view("<u4") * np.uint32(0x40100401) >> 24).astype(np.uint8)
+    packed = (codes * np.uint32(0x40100401) >> 24).astype(np.uint8)
     return packed.view(">u8")[:, 0].astype(np.uint64), whole
 
 

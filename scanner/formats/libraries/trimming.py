@@ -1,11 +1,10 @@
 """Find the insert in each raw read."""
 
-from itertools import repeat
-
 import numpy as np
 from cutadapt.adapters import BackAdapter
 
-from scanner.formats.libraries.tally import WORD_BASES, Integers
+from scanner.formats.libraries.batches import Batch, Integers
+from scanner.formats.libraries.tally import WORD_BASES
 
 EXACT_BASES = 12  # of the adapter; one insert in a million holds them by chance
 ALIGNED_BASES = 20  # of the adapter, at most
@@ -25,19 +24,16 @@ class Trimmer:
             overlap = int(np.clip(read_length - WORD_BASES - 2 * random_bases, *MIN_OVERLAPS))
             self._aligner = aligner(adapter, overlap)
 
-    def insert_ends(self, sequences: list[str]) -> Integers:
+    def insert_ends(self, batch: Batch) -> Integers:
         """Where each read's insert ends. It starts at `random_bases`."""
-        if self.adapter:
-            ends = self._adapter_starts(sequences, self.adapter)
-        else:
-            ends = np.fromiter(map(len, sequences), np.int64, len(sequences))
+        ends = self._adapter_starts(batch, self.adapter) if self.adapter else batch.lengths
         return np.maximum(ends - self.random_bases, self.random_bases)
 
-    def _adapter_starts(self, sequences: list[str], adapter: str) -> Integers:
+    def _adapter_starts(self, batch: Batch, adapter: str) -> Integers:
         """Most reads hold the adapter's start exactly, and are spared the alignment."""
-        starts = positions(sequences, adapter[:EXACT_BASES])
+        starts = batch.find(adapter[:EXACT_BASES])
         inexact = np.flatnonzero(starts < 0)
-        reads = [sequences[index] for index in inexact.tolist()]
+        reads = batch.sequences(inexact)
         aligned = {
             read: match.rstart if (match := self._aligner.match_to(read)) else len(read)
             for read in set(reads)
@@ -48,8 +44,3 @@ class Trimmer:
 
 def aligner(adapter: str, min_overlap: int) -> BackAdapter:
     return BackAdapter(adapter[:ALIGNED_BASES], ERROR_RATE, min_overlap)
-
-
-def positions(sequences: list[str], word: str) -> Integers:
-    """Where each sequence first holds the word, or -1."""
-    return np.fromiter(map(str.find, sequences, repeat(word)), np.int64, len(sequences))
