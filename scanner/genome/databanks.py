@@ -103,7 +103,7 @@ class _WholeRecords:
                     f"{MAX_LINE_LENGTH:,} characters; only FASTA may have longer ones"
                 )
             if not line.isspace():
-                return line
+                return line.replace("\xa0", " ")  # as pasted from a web page
 
 
 @contextmanager

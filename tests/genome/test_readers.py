@@ -245,6 +245,7 @@ FLAT_FILES = {
         + SUBMISSION.format(version="SV 1", name="c.2"),
         ["ctg1", "c.2"],
     ),
+    "no-break spaces": ((ONE + TWO).replace(" a", "\xa0a"), ["NT_000001.1", "NT_000002.1"]),
     "release files, joined": (RELEASE + ONE + RELEASE + TWO, ["NT_000001.1", "NT_000002.1"]),
 }
 
