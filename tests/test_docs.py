@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from scanner import __version__
+
 DOCS = Path(__file__).parent.parent / "docs"
 
 
@@ -28,6 +30,10 @@ def test_the_command_reference_is_current():
     rendered = runpy.run_path(DOCS / "make_commands.py")["render"]()
     saved = (DOCS / "commands.md").read_text(encoding="utf-8")
     assert saved == rendered, "run: python docs/make_commands.py"
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {__version__}\n" in (DOCS.parent / "CITATION.cff").read_text()
 
 
 def test_the_python_examples_run(clone):

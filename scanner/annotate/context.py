@@ -96,7 +96,7 @@ def _read(
     rows, target_of = Rows(path, scan.lengths), name_matcher(scan.lengths)
     sequences: dict[str, Surroundings] = {}
     ends: dict[str, int] = defaultdict(int)
-    seqid, add = None, None
+    seqid, add, furthest = "", None, 0
     for row in rows:
         if not (role := role_of(row.type)):
             continue
@@ -107,8 +107,9 @@ def _read(
             if own and seqid not in sequences:
                 sequences[seqid] = Surroundings([x[:2] for x in own])
             add = sequences[seqid].add if own else None
-        if row.end > ends[seqid]:
-            ends[seqid] = row.end
+            furthest = ends[seqid]
+        if row.end > furthest:
+            ends[seqid] = furthest = row.end
         if add:
             try:
                 add(row, role)

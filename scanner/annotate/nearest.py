@@ -9,7 +9,7 @@ from scanner.hits import Hit
 from scanner.kernels import kernel
 from scanner.sequences import Codes, N, encode
 
-# By chance, a random arm comes this close to one of miRBase's 49,000 about once in 500 times.
+# By chance, one hit in 500 comes this close to one of 49,000 random mature sequences.
 MOST_MISMATCHES = 3
 FEWEST_MATCHES = 18
 WORD = 5  # nt; that many matches, parted by that many mismatches, hold a run this long

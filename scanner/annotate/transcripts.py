@@ -23,9 +23,10 @@ _ROLES = {
 }
 _NAME_TAGS = ("gene_name", "name", "gene", "locus_tag", "gene_id", "id")
 # Faster than `Row.tags`, for what is needed of every row.
-_PARENT = re.compile(r'Parent=([^;]*)|transcript_id "?([^";]*)').search
-_GENE_NAME = re.compile(r'\bgene(?:_name)? "([^"]+)').search
-_GENE_ID = re.compile(r'gene_id "?([^";]+)').search
+_PARENT = re.compile("Parent=([^;]+)").search
+_TRANSCRIPT_ID = re.compile('transcript_id "?([^";]+)').search
+_GENE_NAME = re.compile('gene(?:_name)? "([^"]+)').search
+_GENE_ID = re.compile('gene_id "?([^";]+)').search
 
 Span = tuple[int, int]
 
@@ -66,17 +67,36 @@ class Surroundings:
     def __post_init__(self) -> None:
         spans = sorted(self.spans)
         self._starts = [start for start, _ in spans]
+        # A row is near if some span that starts before its end reaches past its start.
         self._reach = [-1, *accumulate((end for _, end in spans), max)]
 
     def add(self, row: Row, role: str) -> None:
-        """Raises ValueError if the row is damaged."""
-        is_near = self._is_near(row.start, row.end)
-        if role != _WHOLE:
-            self._add_part(row, role, is_near)
-        elif is_near and row.type:
-            self._wholes[_identifier(row)] = row
-        elif is_near:
-            self._from_bed.append(_bed_transcript(row))
+        """Raises ValueError if the row is damaged. This runs millions of times, so it is flat."""
+        _, start, end, _, kind, cells, line = row
+        is_near = self._reach[bisect_left(self._starts, end)] > start
+        if role == _WHOLE:
+            if is_near and kind:
+                self._wholes[_identifier(row)] = row
+            elif is_near:
+                self._from_bed.append(_bed_transcript(row))
+            return
+        match = _PARENT(cells[8]) or _TRANSCRIPT_ID(cells[8])
+        if not (match or is_near):
+            return
+        # With no parent it is a gene by itself, as a bacterium's CDS may be.
+        for key in match[1].split(",") if match else [f"\t{line}"]:
+            parts = self._parts.get(key)
+            if parts is None:
+                gene = _GENE_NAME(cells[8]) or _GENE_ID(cells[8])
+                parts = self._parts[key] = _Parts(start, end, row.strand, gene[1] if gene else "")
+            if start < parts.start:
+                parts.start = start
+            if end > parts.end:
+                parts.end = end
+            if role != _EXON:
+                parts.coding = True
+            if is_near:
+                self._near.setdefault(key, []).append(row)
 
     def transcripts(self) -> Iterator[Transcript]:
         """All but those of miRNAs, which are the hits themselves and not their hosts."""
@@ -86,7 +106,7 @@ class Surroundings:
             if is_mirna_row(row):
                 own |= {key, _parent(row)}
         for key, parts in self._parts.items():
-            if key not in own and self._is_near(parts.start, parts.end):
+            if key not in own and self._reach[bisect_left(self._starts, parts.end)] > parts.start:
                 rows = self._near.get(key, [])
                 if not any(map(is_mirna_row, rows)):
                     yield self._assembled(key, parts, rows)
@@ -95,32 +115,6 @@ class Surroundings:
                 kind = _rna_kind(row.type) if key not in self._parts else None
                 exons = [(row.start, row.end, kind)] if kind else []
                 yield Transcript(*row[1:4], _name(self._gene_row(row)), GENE, exons)
-
-    def _is_near(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self._starts, end)] > start
-
-    def _add_part(self, row: Row, role: str, is_near: bool) -> None:
-        attributes = row.cells[8]
-        match = _PARENT(attributes)
-        parents = match and (match[1] or match[2])
-        if not parents:  # a gene by itself, as a bacterium's CDS may be
-            if not is_near:
-                return
-            parents = f"\t{row.line}"
-        for key in parents.split(","):
-            parts = self._parts.get(key)
-            if parts is None:
-                gene = match and match[2] and (_GENE_NAME(attributes) or _GENE_ID(attributes))
-                parts = _Parts(row.start, row.end, row.strand, gene[1] if gene else "")
-                self._parts[key] = parts
-            if row.start < parts.start:
-                parts.start = row.start
-            if row.end > parts.end:
-                parts.end = row.end
-            if role != _EXON:
-                parts.coding = True
-            if is_near:
-                self._near.setdefault(key, []).append(row)
 
     def _assembled(self, key: str, parts: _Parts, rows: list[Row]) -> Transcript:
         whole = self._wholes.get(key)
@@ -165,7 +159,7 @@ def _identifier(row: Row) -> str:
 
 def _parent(row: Row) -> str:
     match = _PARENT(row.attributes)
-    return match[1] if match and match[1] else f"gene\t{row.tags().get('gene_id')}"
+    return match[1] if match else f"gene\t{row.tags().get('gene_id')}"
 
 
 def _name(row: Row) -> str:

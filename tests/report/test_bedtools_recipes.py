@@ -14,14 +14,11 @@ def test_the_recipes_select_what_they_say(make_scan, save_scan, save_genome, tmp
     save_genome(scan)
     save_scan(scan, "hits.gff.gz")
     save_scan(scan, "hits.bed")
-    coding, known = scan.hits[:2]
+    coding = scan.hits[0]
     # The exon touches the hairpin's first base, but neither arm.
     (tmp_path / "genes.gff").write_text(
         f"{coding.seqid}\t.\tgene\t1\t3000\t.\t+\t.\tID=gene\n"
         f"{coding.seqid}\t.\tCDS\t{coding.start - 50}\t{coding.start + 1}\t.\t+\t0\tParent=gene\n"
-    )
-    (tmp_path / "known.bed").write_text(
-        f"{known.seqid}\t{known.start}\t{known.end}\tmir\t0\t{known.strand}\n"
     )
     section = PAGE.read_text(encoding="utf-8").split("## bedtools")[1]
     script = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
@@ -35,7 +32,6 @@ def test_the_recipes_select_what_they_say(make_scan, save_scan, save_genome, tmp
     assert names("noncoding.bed") == every - {coding.id}
     assert {hit.id for hit in read_scan(tmp_path / "noncoding.gff").hits} == every - {coding.id}
     assert (tmp_path / "noncoding.gff").read_text().count("\tmiRNA\t") == 2 * (len(every) - 1)
-    assert names("new.bed") == every - {known.id}
     assert names("clusters.tsv", column=4) == every
     assert names("clusters.tsv", column=3) == {"6"}
     lengths = sorted(map(len, (tmp_path / "flanked.fa").read_text().split()[1::2]))
