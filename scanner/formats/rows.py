@@ -16,6 +16,10 @@ _STRANDS = ("+", "-", ".")
 # GFF3's `key=value`, or GTF's `key "value"` and `key value`.
 _TAG = re.compile(r'(?<![^;]) *([^\s=;"]+)(?: *=([^;]*)| +"([^"]*)"| +([^;]*))')
 _START_HEADING = re.compile(r"(?i)[\w .()-]*(start|begin)[\w .()-]*|from|V2")
+# A BED12 line just as a program writes it, which can be read the quick way.
+_is_plain_bed = re.compile(
+    r"\w[\w.|-]*(\t[0-9]{1,15}){2}\t[\w.:-]+\t[0-9.]+\t[+-](\t[0-9,]+){6}"
+).fullmatch
 _HTML = re.compile(r"(?i)<(!doctype|\?xml|html|head|body|div|pre|p|br)[ >]")
 
 
@@ -97,6 +101,11 @@ class Rows:
                 row = _plain_gff_row(line, number)
                 if row and row.type not in _WHOLE_SEQUENCE_TYPES:
                     yield row
+                    continue
+            elif self.is_gff is False and _is_plain_bed(line):
+                found = line.split("\t")
+                if (start := int(found[1])) <= (end := int(found[2])):
+                    yield Row(found[0], start, end, found[5], "", found, number)
                     continue
             line = cells.trimmed(line)
             if line == "##FASTA" or (line.startswith(">") and self.is_gff):
