@@ -6,6 +6,7 @@ the 22 bases from the anchor's 5' end, and those from the other arm's.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ ARM = 22  # nt in a profile
 SEED = (1, 8)  # the bases that must match exactly
 SEEDS = 4 ** (SEED[1] - SEED[0])
 TYPICAL_BASES = (0.29, 0.21, 0.21, 0.29)
+UNITS = 16  # to a nat, in the search for anchors: integers add up faster
+BLOCK = 4096  # bases whose seeds are looked up at a time
 NO_MATCH = -10.0  # nats
 
 
@@ -76,29 +79,23 @@ class Families:
         return np.searchsorted(self.seed, np.arange(SEEDS + 1)).astype(np.int32)
 
     @cached_property
-    def _anchor_odds(self) -> NDArray[np.float32]:
-        """(profiles, ARM, 5) nats against a typical genome, with the prior on the first base."""
-        odds = np.zeros((len(self.seed), ARM, N + 1), np.float32)
+    def _anchor_odds(self) -> NDArray[np.int16]:
+        """(profiles, ARM, 5) UNITS against a typical genome, with the prior on the first base."""
+        odds = np.zeros((len(self.seed), ARM, N + 1))
         odds[..., :N] = _LOG[self.bases[:, 0]] - np.log(TYPICAL_BASES)
         odds[:, 0] += self.prior[:, None]
-        return odds
+        return np.rint(UNITS * odds).astype(np.int16)
 
-    def find_anchors(
-        self, codes: Codes, least: float, families: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Where an anchor matches by `least` nats, whatever lies around it, and its profile.
-
-        `families` is a mask of those to look for.
-        """
-        wanted = ~self.mobile if families is None else families
-        profiles = np.flatnonzero(wanted[self.family] & (self._best_anchors >= least))
+    def anchors(self, least: float, families: NDArray[np.bool_]) -> "AnchorSearch":
+        """A search for the anchors of some families that match by `least` nats."""
+        odds, bar = self._anchor_odds, round(UNITS * least)
+        profiles = np.flatnonzero(families[self.family] & (odds.max(axis=2).sum(axis=1) >= bar))
         index = np.searchsorted(self.seed[profiles], np.arange(SEEDS + 1)).astype(np.int32)
-        starts, found = _find_anchors(codes, index, self._anchor_odds, profiles, least)
-        return starts, profiles[found]
+        return AnchorSearch(profiles, np.diff(index) > 0, index, odds[profiles], bar)
 
     @cached_property
-    def _best_anchors(self) -> NDArray[np.float32]:
-        return self._anchor_odds.max(axis=2).sum(axis=1)
+    def sought(self) -> "AnchorSearch":
+        return self.anchors(self.rules.sought, ~self.mobile)
 
     def match(self, codes: Codes, columns: Columns, cuts: np.ndarray) -> Matches:
         """Match each stem. A match counts for more where `cuts` expect an arm to start."""
@@ -115,36 +112,51 @@ class Families:
 _LOG = np.log(np.maximum(np.arange(256), 0.5) / 255)
 
 
+class AnchorSearch(NamedTuple):
+    profiles: NDArray[np.intp]  # in order of seed
+    known: NDArray[np.bool_]  # by seed: whether a profile has it
+    first: NDArray[np.int32]  # by seed: the first that does
+    odds: NDArray[np.int16]
+    bar: int
+
+    def find(self, codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """Where an anchor starts, whatever lies around it, and its best profile."""
+        starts, entries = _find_anchors(codes, self.known, self.first, self.odds, self.bar).T
+        return starts, self.profiles[entries]
+
+
 @kernel
 def _find_anchors(
     codes: Codes,
-    index: NDArray[np.int32],
-    odds: NDArray[np.float32],
-    profiles: NDArray[np.intp],
-    least: float,
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    starts, found = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
-    seeds = np.empty(len(codes), np.int32)
-    seed = run = passed = count = 0
-    for end in range(
-        len(codes) - ARM + SEED[1]
-    ):  # without a branch: a fifth of all seeds are known
-        seed = (seed << 2 | codes[np.uint64(end)] & 3) & SEEDS - 1
-        run = 0 if codes[np.uint64(end)] == N else run + 1
-        starts[np.uint64(passed)], seeds[np.uint64(passed)] = end + 1 - SEED[1], seed
-        passed += (index[np.uint64(seed)] < index[np.uint64(seed + 1)]) & (run >= SEED[1])
-    for k in range(passed):
-        start, best, winner = np.uint64(starts[k]), least, -1
-        for entry in range(index[np.uint64(seeds[k])], index[np.uint64(seeds[k] + 1)]):
-            profile, score = np.uint64(profiles[np.uint64(entry)]), np.float32(0)
-            for offset in range(np.uint64(ARM)):
-                score += odds[profile, offset, codes[start + offset]]
-            if score >= best:
-                best, winner = float(score), entry
-        if winner >= 0:
-            starts[count], found[count] = start, winner
-            count += 1
-    return starts[:count].copy(), found[:count].copy()
+    known: NDArray[np.bool_],
+    first: NDArray[np.int32],
+    odds: NDArray[np.int16],
+    bar: int,
+) -> NDArray[np.int64]:
+    """A row for each anchor: its start, and its row of `odds`."""
+    found = np.empty((len(codes), 2), np.int64)
+    starts, seeds = np.empty(BLOCK + 1, np.int64), np.empty(BLOCK + 1, np.uint64)
+    seed, count, last = np.uint64(0), 0, len(codes) - ARM + SEED[1]
+    for block in range(0, last, BLOCK):
+        passed = np.uint64(0)
+        for end in range(block, min(block + BLOCK, last)):  # without a branch: many seeds are known
+            seed = (seed * np.uint64(4) + np.uint64(codes[np.uint64(end)] & 3)) & np.uint64(
+                SEEDS - 1
+            )
+            starts[passed], seeds[passed] = end + 1 - SEED[1], seed
+            passed += np.uint64(known[seed])
+        for k in range(passed):
+            start, best, winner = np.uint64(max(starts[k], 0)), bar - 1, -1
+            for entry in range(first[seeds[k]], first[seeds[k] + np.uint64(1)]):
+                score = 0
+                for offset in range(np.uint64(ARM)):
+                    score += odds[np.uint64(entry), offset, codes[start + offset]]
+                if score > best:
+                    best, winner = score, entry
+            if winner >= 0 and starts[k] >= 0:
+                found[count, 0], found[count, 1] = starts[k], winner
+                count += 1
+    return found[:count].copy()
 
 
 @kernel

@@ -81,26 +81,27 @@ def _clear_kingdom(model: Model, codes: Codes) -> str | None:
 
 def _witnesses(whole: Part, model: Model, threads: int) -> dict[str, set[tuple[int, str]]]:
     """For each kingdom, the records that hold a sure gene of a widespread family, and its name."""
-    widespread = {x: model.of(x).families.widespread for x in GEOMETRIES}
+    families = {x: model.of(x).families for x in GEOMETRIES}
+    searches = {x: own.anchors(WITNESS_ANCHOR, own.widespread) for x, own in families.items()}
 
     def search(span: Span) -> list[tuple[str, int, str]]:
         found = []
         forward = whole.codes(span[0] - MARGIN, span[1] + MARGIN)
         for reverse, codes in enumerate((forward, reverse_complement(forward))):
-            for kingdom, wanted in widespread.items():
-                families, window = model.of(kingdom).families, model.of(kingdom).geometry.window
-                anchors, profiles = families.find_anchors(codes, WITNESS_ANCHOR, wanted)
+            for kingdom, wanted in searches.items():
+                own, window = families[kingdom], model.of(kingdom).geometry.window
+                anchors, profiles = wanted.find(codes)
                 if not len(anchors):
                     continue
                 sure = (
-                    find_stars(codes, anchors, families.side[profiles], window, window).scores
+                    find_stars(codes, anchors, own.side[profiles], window, window).scores
                     >= PLAIN_DUPLEX
                 )
                 places = span[0] - MARGIN + (len(codes) - 1 - anchors if reverse else anchors)
                 for record, profile in zip(
                     whole.records_of(places[sure]).tolist(), profiles[sure], strict=True
                 ):
-                    found.append((kingdom, record, families.names[families.family[profile]]))
+                    found.append((kingdom, record, own.names[own.family[profile]]))
         return found
 
     pieces = map_on_threads(search, cut([(0, whole.genome.size)], 8 * PIECE), threads)

@@ -10,7 +10,7 @@ LEAST_DUPLEX = 20  # one true duplex in a thousand scores less
 
 def from_families(model: CladeModel, strand: Strand) -> Candidates:
     families, search = model.families, strand.search
-    anchors, profiles = families.find_anchors(strand.codes, families.rules.sought)
+    anchors, profiles = families.sought.find(strand.codes)
     own = strand.chunk.owns(anchors)
     duplexes = find_stars(
         strand.codes, anchors[own], families.side[profiles[own]], search.window, search.longest
