@@ -1,162 +1,162 @@
-"""Scan the benchmark genomes with the weights that never saw them, and print the accuracy.
+"""Print the accuracy of whole scans, each by weights that never saw its genome.
 
-    python benchmarks/accuracy.py DATA SCANS [--page docs/models.md] [--only targets]
-
-SCANS keeps the scans, made with --min-score 0 and no other option; those already there are reused.
+python benchmarks/accuracy.py DATA WORK [--docs docs] [--only accuracy]
 """
 
-import tempfile
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-import click
 import numpy as np
-from matplotlib.figure import Figure
-from pages import header, page_option, publish, row
-from runs import MIRSCAN, WEIGHTS, measure
+from pages import header, row
+from scans import Scans, by_default, command
 
-from scanner.api import Result, Scanner, read_hits
-from scanner.evaluate.matching import match_calls
 from scanner.evaluate.metrics import evaluate_scan
-from scanner.formats.annotations import locus_of, read_annotation
+from scanner.evaluate.tuning import Goal, tune_on_scores
+from scanner.models.geometry import GEOMETRIES
+from scanner.models.model import Model
 
-MODEL = WEIGHTS / "mirscan.safetensors"
 WITH_GENES = ("worm", "fly", "human", "arabidopsis", "ebv")
 WITHOUT = ("yeast", "ecoli")
-TARGETS = (  # genome, figure, at least
-    ("worm", "average_precision", 0.50),
-    ("worm", "own_recall_at_1", 0.35),
-    ("fly", "average_precision", 0.80),
-    ("human", "recall_at_0.1", 0.80),
-    ("arabidopsis", "average_precision", 0.70),
-    ("ebv", "average_precision", 0.85),
-    ("fly", "right_strand", 0.95),
-    ("human", "right_strand", 0.95),
-    ("fly", "exact_arm_starts", 0.70),
-    ("human", "exact_arm_starts", 0.70),
+FIGURES = (
+    "average_precision",
+    "recall_at_0.1",
+    "recall_at_1",
+    "recall_at_10",
+    "own_recall_at_0.1",
+    "own_recall_at_1",
+    "right_strand",
+    "exact_arm_starts",
 )
-TERMS = ("hairpin", "repeat", "family", "cluster")
-EXHAUSTIVE_MARGIN = 20  # nt around each known gene
+LEAVES = ("arabidopsis_leaf", "arabidopsis_118374", "arabidopsis_flower")
+WITH_READS = (
+    ("worm", ("worm_n2",)),
+    ("worm", ("worm_n2_sirna",)),
+    ("fly", ("fly_embryo",)),
+    ("fly", ("fly_deep",)),
+    ("fly", ("fly_ago2",)),
+    ("human", ("human_a", "human_b", "human_c")),
+    ("arabidopsis", LEAVES),
+)
+BANDS = (0.01, 0.05, 0.2, 0.6)
+REGION = 100_000  # bases
 
 
-class Benchmarks:
-    def __init__(self, data: Path, folder: Path) -> None:
-        self.data, self.scans = data / "benchmark", {}
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in WITH_GENES + WITHOUT:
-            if not (path := folder / f"{name}.gff").exists():
-                measure(MIRSCAN, self.genome(name), "--model", MODEL, "--min-score", 0, "-o", path)
-            self.scans[name] = read_hits(path)
-
-    def genome(self, name: str) -> Path:
-        return self.data / f"{name}.fa.gz"
-
-    def truth(self, name: str) -> Path:
-        return self.data / f"{name}.truth.bed"
-
-    def figures(self, name: str, scan: Result) -> dict[str, float]:
-        return evaluate_scan(scan, self.truth(name), resamples=0).figures
-
-    def verdicts(self, name: str, scan: Result):
-        return match_calls([locus_of(x) for x in scan], read_annotation(self.truth(name)).loci)
+def accuracy(scans: Scans) -> None:
+    header("figure", *WITH_GENES)
+    results = [evaluate_scan(scans.of(x), scans.truth(x)) for x in WITH_GENES]
+    for key in FIGURES:
+        row(f"`{key}`", *(f"{x.figures[key]:.3f}" for x in results))
+        if key == "average_precision":
+            row(
+                "its 95% interval", *("{:.2f} to {:.2f}".format(*x.intervals[key]) for x in results)
+            )
 
 
-def targets(bench: Benchmarks) -> None:
-    header("genome", "figure", "mirscan", "95% interval", "target")
-    results = {x: evaluate_scan(bench.scans[x], bench.truth(x)) for x in WITH_GENES}
-    for name, key, least in TARGETS:
-        value, (low, high) = results[name].figures[key], results[name].intervals[key]
-        verdict = f"{least:.2f}" + ("" if value >= least else ", **missed**")
-        row(name, f"`{key}`", f"{value:.3f}", f"{low:.2f} to {high:.2f}", verdict)
-
-
-def recalls(bench: Benchmarks) -> None:
-    header("mirscan", *WITH_GENES)
-    results = [bench.figures(x, bench.scans[x]) for x in WITH_GENES]
-    for rate in (0.1, 1, 10):
-        row(f"recall at {rate} false calls per Mb", *(x[f"recall_at_{rate}"] for x in results))
-
-
-def defaults(bench: Benchmarks) -> None:
-    header("genome", "clade chosen", "cut-off", "calls", "precision", "recall", "false per Mb")
-    for name, scan in bench.scans.items():
-        kept = scan.filter(min_score=scan.default_min_score)
-        cells = ["", "", len(kept) / scan.bases * 1e6]
-        if name in WITH_GENES:
-            x = bench.figures(name, kept)
-            cells = ["" if name == "human" else x["precision"], x["recall"], x["false_per_mb"]]
-        row(name, scan.clade, scan.default_min_score, len(kept), *cells)
-
-
-def evidence(bench: Benchmarks) -> None:
-    header("average precision, ranked by", *WITH_GENES)
-    for count in range(1, len(TERMS) + 1):
-        cells = []
-        for name in WITH_GENES:
-            hits = [
-                replace(x, rank=0, score=sum(getattr(x.evidence, t) for t in TERMS[:count]))
-                for x in bench.scans[name]
-            ]
-            scan = replace(bench.scans[name], hits=tuple(hits))
-            cells.append(bench.figures(name, scan)["average_precision"])
-        row(f"+ {TERMS[count - 1]}" if count > 1 else "the hairpin alone", *cells)
-
-
-def exhaustive(bench: Benchmarks) -> None:
-    """Only windows on known genes are folded: no other can call a gene."""
-    header("genome", "genes that `--exhaustive` calls", "of those, not in the fast path's list")
+def defaults(scans: Scans) -> None:
+    shared = "shared_recall", "shared_named", "shared_misnamed"
+    header("genome", "calls", "precision", "recall", "false per Mb", *(f"`{x}`" for x in shared))
     for name in WITH_GENES:
-        fast = bench.scans[name]
-        clade = "plant" if fast.clade == "plant" else "animal"
-        scanner = Scanner(
-            model=MODEL, clade=clade, exhaustive=True, min_score=fast.default_min_score
+        kept = by_default(scans.of(name))
+        x = scans.figures(name, kept)
+        known = (f"{x[key]:.3f}" if name != "ebv" else "" for key in shared)
+        row(
+            name,
+            len(kept),
+            "" if name == "human" else x["precision"],
+            x["recall"],
+            x["false_per_mb"],
+            *known,
         )
-        listed = bench.verdicts(name, fast)
-        with tempfile.NamedTemporaryFile("w", suffix=".bed") as bed:
-            for x in listed.genes:
-                start, end = max(x.start - EXHAUSTIVE_MARGIN, 0), x.end + EXHAUSTIVE_MARGIN
-                print(x.seqid, start, end, sep="\t", file=bed, flush=True)
-            slow = scanner.scan(bench.genome(name), regions=bed.name)
-        called = bench.verdicts(name, slow).finder >= 0
-        row(name, called.sum(), np.sum(called & (listed.finder < 0)))
+    for name in WITHOUT:
+        kept = by_default(scans.of(name))
+        row(name, len(kept), "", "", len(kept) / kept.bases * 1e6, "", "", "")
 
 
-def plot_calibration(bench: Benchmarks, path: Path) -> None:
-    """Human and EBV are left out: they are far richer in genes than the scores assume."""
-    figure = Figure(figsize=(5, 4.2), layout="constrained")
-    axes = figure.subplots()
-    axes.plot([1e-3, 1], [1e-3, 1], ":", color="grey")
-    for name in ("worm", "fly", "arabidopsis"):
-        verdicts = bench.verdicts(name, bench.scans[name])
-        counted = verdicts.true | verdicts.false
-        scores, true = (
-            np.array([x.score for x in bench.scans[name]])[counted],
-            verdicts.true[counted],
+def reads(scans: Scans) -> None:
+    keys = "average_precision", "recall_at_0.1", "own_recall_at_0.1", "exact_arm_starts"
+    header("genome", "libraries", *(f"`{x}`" for x in keys))
+    for name, libraries in WITH_READS:
+        figures = scans.figures(name, scans.of(name, libraries))
+        row(
+            name,
+            ", ".join(f"`{x}`" for x in libraries) if len(libraries) == 1 else "its three",
+            *(f"{figures[key]:.3f}" for key in keys),
         )
-        bins = np.digitize(scores, [0.01, 0.05, 0.25, 0.75])
-        points = [(scores[bins == k].mean(), true[bins == k].mean()) for k in np.unique(bins)]
-        axes.plot(*np.maximum(points, 1e-3).T, "o-", label=name)
-    axes.set(xscale="log", yscale="log", xlabel="mean score", ylabel="share that are known genes")
-    axes.legend(frameon=False)
-    figure.savefig(path, dpi=110)
 
 
-TABLES = {x.__name__: x for x in (targets, recalls, defaults, evidence, exhaustive)}
+def calibration(scans: Scans) -> None:
+    """Human is far richer in genes than its genome, and EBV is too small."""
+    titles = (f"{low} to {high}" for low, high in zip(BANDS, (*BANDS[1:], 1), strict=True))
+    header("scan", *titles, "default F1 (best)", "`tune --precision 0.8`")
+    for name, libraries in (
+        ("worm", ("worm_n2",)),
+        ("fly", ("fly_embryo",)),
+        ("arabidopsis", LEAVES),
+    ):
+        for scan, title in (scans.of(name), name), (scans.of(name, libraries), "with reads"):
+            verdicts = scans.verdicts(name, scan)
+            scores = np.array([x.score for x in verdicts.calls])
+            bands = np.where(verdicts.true | verdicts.false, np.digitize(scores, BANDS), 0)
+            cells = [
+                f"{verdicts.true[own].sum()} ({scores[own].sum():.1f}) of {own.sum()}"
+                for own in (bands == k for k in range(1, len(BANDS) + 1))
+            ]
+            kept = scans.figures(name, by_default(scan))
+            f1 = 2 / (1 / kept["precision"] + 1 / kept["recall"])
+            cutoffs = tune_on_scores(scan, Goal(precision=0.8)).cutoffs
+            tuned = scans.figures(
+                name, scan.filter(min_score=cutoffs.min_score, max_mfe=cutoffs.max_mfe)
+            )
+            row(
+                title,
+                *cells,
+                f"{f1:.2f} ({scans.figures(name, scan)['best_f1']:.2f})",
+                tuned["precision"],
+            )
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.argument("scans", type=click.Path(path_type=Path))
-@click.option("--only", type=click.Choice(TABLES), multiple=True, help="Print only these tables.")
-@page_option
-def main(data: Path, scans: Path, only: list[str], page: Path | None) -> None:
-    bench = Benchmarks(data, scans)
-    for name in only or TABLES:
-        publish(name, partial(TABLES[name], bench), page)
-    if page:
-        plot_calibration(bench, page.with_name("calibration.png"))
+def evidence(scans: Scans) -> None:
+    """Each row is a scan of its own, so that no other evidence has chosen its candidates."""
 
+    def hairpin_alone(model: Model) -> Model:
+        for clade in GEOMETRIES:
+            part = model.of(clade)
+            screen, weights = (
+                {k: x[k] for k in ("hairpin", "traits")} for x in (part.screen, part.weights)
+            )
+            families = replace(part.families, rules=replace(part.families.rules, sought=999))
+            model = model.with_clade(
+                clade, replace(part, screen=screen, weights=weights, families=families)
+            )
+        return model
+
+    names = "worm", "fly", "arabidopsis"
+    header("average precision", *names)
+    for title, change in ("the hairpin alone", hairpin_alone), ("all the evidence", None):
+        row(
+            title,
+            *(scans.figures(x, scans.of(x, change=change))["average_precision"] for x in names),
+        )
+
+
+def regions(scans: Scans) -> None:
+    """The regions around ten hits, spread over the ranks of those that score 0.1 or more."""
+    header("genome", "hits", "median difference in score", "90th percentile", "greatest")
+    for name in "worm", "arabidopsis":
+        whole = scans.of(name).filter(min_score=0.1)
+        specs = [
+            f"{x.seqid}:{max(x.start - REGION // 2, 1)}-{x.start + REGION // 2}"
+            for x in whole.hits[:: len(whole) // 10]
+        ]
+        part = scans.scanner(name).scan(scans.genome(name), regions=specs)
+        scores = {(x.seqid, x.start, x.strand): x.score for x in part}
+        inside = [
+            x for x in whole if any(x.seqid == s and a <= x.start < b for s, a, b in part.regions)
+        ]
+        differences = [abs(x.score - scores.get((x.seqid, x.start, x.strand), 0)) for x in inside]
+        row(name, len(inside), *np.quantile(differences, [0.5, 0.9, 1]))
+
+
+TABLES = {x.__name__: x for x in (accuracy, defaults, reads, calibration, evidence, regions)}
 
 if __name__ == "__main__":
-    main()
+    command(__doc__, TABLES)()

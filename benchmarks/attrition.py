@@ -1,97 +1,99 @@
-"""What each stage of the scan loses, with the benchmark weights.
+"""What each stage of the scan loses, and what all of them lose beside folding every window.
 
-python benchmarks/attrition.py DATA [--page docs/method.md]
+python benchmarks/attrition.py DATA WORK [--docs docs] [--only stages]
 """
 
-from collections import Counter
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
-import click
 import numpy as np
-from pages import header, page_option, publish, row
-from runs import WEIGHTS
+from pages import header, row
+from scans import Scans, command
 
+from scanner.evaluate.matching import covered_loci
 from scanner.formats.annotations import read_annotation
+from scanner.genome.pieces import Part
 from scanner.genome.readers import read_genome
+from scanner.genome.regions import merge
 from scanner.models.files import load_model
-from scanner.models.geometry import GEOMETRIES
 from scanner.parallel.executors import open_executor
-from scanner.scan.chunks import chunks
-from scanner.scan.gate import sift
+from scanner.scan.chunks import Strand, chunks
+from scanner.scan.fold import Calls
 from scanner.scan.pipeline import Stages
+from scanner.scan.ranking import rank, score
 from scanner.scan.settings import Settings
-from scanner.scan.sweep import sweep
+from scanner.scan.sources.stems import sift, swept
 from scanner.sequences import reverse_complement
-from scanner.train.recipe.genes import find_genes
-from scanner.train.recipe.precursors import read_precursors
+from scanner.train.mining import in_spool, loci_of
 
-CLADES = {
-    "worm": "animal",
-    "fly": "animal",
-    "human": "animal",
-    "arabidopsis": "plant",
-    "ebv": "virus",
-}
-CONSERVED = 8  # species
+CLADES = {"worm": "animal", "fly": "animal", "arabidopsis": "plant", "ebv": "virus"}
+DUPLEX_PAIRS = 11  # a stem is a gene's if it is on its strand, and has so many pairs inside it
+RATES = (0.1, 1, 10)  # false calls per Mb
 
 
-def precursors(data: Path) -> None:
-    known = read_precursors(data / "precursors.tsv.gz")
-    species = Counter(x for x, _ in {(x.family, x.species) for x in known if x.clade == "plant"})
-    sets = {
-        "MirGeneDB, with flanks": (
-            "animal",
-            [x for x in known if x.confidence == "curated" and x.upstream],
-        ),
-        f"plant families of {CONSERVED} or more species": (
-            "plant",
-            [x for x in known if x.clade == "plant" and species[x.family] >= CONSERVED],
-        ),
-    }
-    with read_genome([data / "genomes" / "orange_scaffold.fa.gz"]) as genome:
-        filler = genome.codes(0, genome.size)
-    header("precursors", "number", "share that the sweep passes")
-    for title, (clade, own) in sets.items():
-        shape = GEOMETRIES[clade]
-        found = find_genes(own, filler, shape.window, shape.scoring, np.random.default_rng(0))
-        row(title, f"{len(own):,}", f"{len(found.stems) / len(own):.3f}")
-
-
-def stages(data: Path) -> None:
-    model = load_model(WEIGHTS / "mirscan.safetensors")
-    header("genes left (candidates per Mb)", "sweep", "sieve", "gate", "shortlist", "fold")
+def each_genome(scans: Scans):
     for name, clade in CLADES.items():
-        part, path = model.of(clade), data / "benchmark" / name
-        with read_genome([f"{path}.fa.gz"]) as genome, open_executor(model, 1) as executor:
-            swept, sifted = [], []
-            for chunk in chunks(genome, [(0, genome.size)], 1_000_000, part.geometry.window):
-                for reverse, codes in enumerate((chunk.codes, reverse_complement(chunk.codes))):
-                    stems = sweep(codes, part.geometry.window, part.geometry.scoring)
-                    stems = stems[chunk.owns(stems.apex)]
-                    passed = sift(part, stems, part.geometry.window, np.zeros(len(stems), bool))
-                    for found, x in ((swept, stems), (sifted, passed)):
-                        found.append(chunk.to_spool(x.apex, x.apex + 1, bool(reverse))[0])
-            run = Stages(genome, model, Settings(), executor)
-            short = run.shortlist(clade, gated := run.gate(clade))
-            folded = np.concatenate([x.candidates for x in run.classify(clade, short)])
-            middles = [np.concatenate(swept), np.concatenate(sifted)]
-            middles += [(x["start"] + x["end"]) // 2 for x in (gated, short, folded)]
-            offsets = dict(zip(genome.names, genome.offsets, strict=True))
-            loci = [x for x in read_annotation(f"{path}.truth.bed").loci if not x.neutral]
-            spans = np.array([(offsets[x.seqid] + x.start, offsets[x.seqid] + x.end) for x in loci])
-            left = [np.mean(np.diff(np.sort(x).searchsorted(spans)) > 0) for x in middles]
-            rates = [len(x) / genome.bases * 1e6 for x in middles]
-            row(name, *(f"{a:.2f} ({b:,.0f})" for a, b in zip(left, rates, strict=True)))
+        model = load_model(scans.model(name))
+        with read_genome([scans.genome(name)]) as genome, open_executor(model, 1) as executor:
+            genes = in_spool(
+                [x for x in read_annotation(scans.truth(name)).loci if not x.neutral], genome
+            )
+            yield name, genes, Stages(Part.whole(genome), model, clade, Settings(), executor)
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@page_option
-def main(data: Path, page: Path | None) -> None:
-    for table in (precursors, stages):
-        publish(table.__name__, partial(table, data), page)
+def stems_left(run: Stages, gene) -> tuple[bool, bool]:
+    """Whether the gene has a stem after the sweep, and after the sieve."""
+    (chunk,) = chunks(run.part, [(gene.start, gene.end)], gene.length, run.search.margin)
+    left = [False, False]
+    for reverse in {"+": [False], "-": [True]}.get(gene.strand, [False, True]):
+        strand = Strand.of(
+            chunk, run.search, reverse, reverse_complement(chunk.codes) if reverse else chunk.codes
+        )
+        stems = swept(run.inputs.model, strand)
+        for stage, own in enumerate((stems, sift(run.inputs.model, stems, strand))):
+            inside = np.append(0, np.cumsum(chunk.owns(own.pairs).all(axis=1)))
+            left[stage] |= bool((inside[own.last + 1] - inside[own.first] >= DUPLEX_PAIRS).any())
+    return left[0], left[1]
+
+
+def share_left(genes, candidates) -> float:
+    calls = loci_of(candidates)
+    left = {
+        k
+        for n, own in covered_loci(calls, genes).items()
+        for k in own
+        if genes[k].strand in (".", calls[n].strand)
+    }
+    return len(left) / len(genes)
+
+
+def stages(scans: Scans) -> None:
+    header("genes left (candidates per Mb)", "sweep", "sieve", "all sources", "shortlist", "fold")
+    for name, genes, run in each_genome(scans):
+        short = run.shortlist(proposed := run.propose())
+        later = proposed, short, run.classify(short).candidates
+        cells = (
+            f"{share_left(genes, x):.2f} ({len(x) / run.part.bases * 1e6:,.0f})" for x in later
+        )
+        row(name, *np.mean([stems_left(run, x) for x in genes], axis=0), *cells)
+
+
+def exhaustive(scans: Scans) -> None:
+    """Every window on a known gene is folded, bypasses the shortlist, and joins the scan.
+
+    Windows elsewhere could add only false calls, so this overstates what the fast path loses.
+    """
+    header("recall: fast, exhaustive", *(f"at {x} false calls per Mb" for x in RATES))
+    for name, genes, run in each_genome(scans):
+        slow = replace(
+            run, settings=Settings(exhaustive=True), regions=merge((x.start, x.end) for x in genes)
+        )
+        fast, more = (x.classify(x.shortlist(x.propose())) for x in (run, slow))
+        figures = []
+        for calls in fast, Calls.joined([fast, more]):
+            hits = rank(list(score(calls, run.inputs, run.clade)), run.part.genome, None, False)
+            figures.append(scans.figures(name, replace(scans.of(name), hits=hits)))
+        row(name, *(", ".join(f"{x[f'recall_at_{rate}']:.2f}" for x in figures) for rate in RATES))
 
 
 if __name__ == "__main__":
-    main()
+    command(__doc__, {x.__name__: x for x in (stages, exhaustive)})()

@@ -26,10 +26,10 @@ from runs import MIRSCAN, measure
 from scanner.api import Scanner
 from scanner.cli.process import one_thread_per_process
 from scanner.folding import fold
+from scanner.genome.pieces import Part
 from scanner.genome.readers import read_genome
 from scanner.models.stem.columns import column_count
 from scanner.models.stem.predictions import run_network
-from scanner.scan.chunks import samples
 from scanner.scan.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
 from scanner.train.recipe.precursors import read_precursors
@@ -40,13 +40,14 @@ PIECES, PIECE_LENGTH = 6, 5_000  # RNALfold's sample of each genome
 PEER_BASES = 2_000_000  # MirMachine's sample
 STAGES = {  # and the functions that hold their time
     "read (serial)": ["read_genome"],
-    "sweep": ["sweep"],
+    "clades (on threads)": ["assign_clades"],
+    "sweep": ["swept"],
     "sieve": ["sift"],
-    "gate": ["propose"],
-    "tandem repeats": ["_recurrences"],
+    "gate": ["gate"],
+    "guides and stars": ["from_families"],
     "copies (on threads)": ["count_copies"],
     "fold": ["fold"],
-    "classify": ["read_hairpins"],
+    "classify": ["classify_hairpins"],
     "shortlist and rank (serial)": ["distinct", "promising", "score", "rank"],
 }
 
@@ -60,7 +61,9 @@ def rnalfold(data: Path) -> None:
     settings = RNA.md(window_size=SPAN, max_bp_span=SPAN)
     for name in GENOMES:
         with read_genome([genome_of(data, name)]) as genome:
-            pieces = [x[:-1] for x in samples(genome, PIECES, PIECE_LENGTH) if N not in x[:-1]]
+            pieces = [
+                x[:-1] for x in Part.whole(genome).samples(PIECES, PIECE_LENGTH) if N not in x[:-1]
+            ]
         started = time.process_time()
         for strand in (*pieces, *map(reverse_complement, pieces)):
             RNA.fold_compound(decode(strand), settings, RNA.OPTION_WINDOW).mfe_window_cb(_ignore)
@@ -84,18 +87,18 @@ def workers(data: Path) -> None:
         row(", ".join(names), f"{one:.1f}", f"{two:.1f}", one / two)
 
 
-def stages(data: Path) -> None:
+def profile(data: Path) -> None:
     header("ms per Mb, without start-up", *GENOMES)
     scanner, columns = Scanner(threads=1), []
     for name in GENOMES:
         with read_genome([genome_of(data, name)]) as genome:
             scanner.scan(genome, regions=f"{genome.names[0]}:1-500000")
-        with cProfile.Profile() as profile:
+        with cProfile.Profile() as profiler:
             megabases = scanner.scan(genome_of(data, name)).bases / 1e6
         own = {
             function: (calls, seconds)
             for (file, _, function), (calls, _, _, seconds, _) in pstats.Stats(
-                profile
+                profiler
             ).stats.items()
             if "scanner" in Path(file).parts
         }
@@ -209,7 +212,7 @@ def mirmachine(data: Path, package: Path) -> None:
     row("fly", f"{theirs:.1f}", f"{ours:.3f}", round(theirs / ours))
 
 
-TABLES = {x.__name__: x for x in (rnalfold, workers, stages, kernels, commands)}
+TABLES = {x.__name__: x for x in (rnalfold, workers, profile, kernels, commands)}
 
 
 @click.command(help=__doc__)

@@ -106,8 +106,10 @@ class Stages:
         if settings.exhaustive:
             pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
         count = sum(1 for _ in cut(spans, size))
-        found = self._run("Scanning", propose, ((search, piece) for piece in pieces), count)
-        candidates = np.concatenate([np.zeros(0, CANDIDATE), *found])
+        tasks = ((search, piece) for piece in pieces)
+        candidates = np.concatenate(
+            [np.zeros(0, CANDIDATE), *self._run("Scanning", propose, tasks, count)]
+        )
         keys = ("gate", "allele", "reverse", "end", "start")  # so that chunk borders leave no trace
         return candidates[np.lexsort([candidates[key] for key in keys])]
 

@@ -43,7 +43,7 @@ def score(calls: Calls, inputs: Inputs, kingdom: str) -> Iterator[Scored]:
     scorer = Scorer(inputs.model.weights)
     terms, headings = scorer.by_term(candidates, inputs), scorer.by_heading(candidates, inputs)
     odds, sure = total(terms), recognised(candidates) & ~candidates["mobile"]
-    named = sure | (terms["family"] + terms.get("lineage", 0) >= families.rules.named)
+    named = sure | (terms.get("family", 0) + terms.get("lineage", 0) >= families.rules.named)
     for row, (candidate, hairpin) in enumerate(zip(candidates, calls.hairpins, strict=True)):
         arms, support = candidate["arms"].tolist(), None
         if inputs.reads:

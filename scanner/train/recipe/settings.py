@@ -29,8 +29,8 @@ COPY_RULES = CopyRules(
 # have none: this raises the odds twentyfold. Many of their genes lie in repeats.
 VIRUS_RULES = VirusRules(
     log_odds=3.0,
-    fold_shift=1.5,
-    cutoff=0.0,
+    fold_shift=2.0,
+    cutoff=-0.8,
     without=["repeat", "lineage", "paralogue", "adaptation", "density"],
 )
 MOST_INDEX = 1.5  # kcal/mol for each G or C; only AU-rich repeats go far beyond
@@ -43,7 +43,7 @@ FIRST_LIMITS = Limits(
     ordinary_length=150,
     cutoff=0.0,
     small_input=3e6,  # viruses and BACs are smaller
-    most_slack=4.0,
+    most_slack=0.0,
     sieve_slack=0.2,
 )
 _FIRST_GUESS: TermWeights = {

@@ -19,6 +19,7 @@ class Sizes:
     inverted: int  # made-up inverted repeats
     folded: tuple[int, int]  # positives and negatives
     sieve_passes: float  # the share of the training genomes' stems that go on to the gate
+    most_slack: float  # log odds by which a small input may go further down its list
     folds_per_mb: float  # that a scan may spend
     cutoff: float  # the default score: a true chance gives the best F1 at about half of that F1
 
@@ -33,8 +34,9 @@ SIZES = {
         inverted=25_000,
         folded=(14_000, 16_000),
         sieve_passes=0.12,
-        folds_per_mb=18,
-        cutoff=0.4,
+        most_slack=3.0,
+        folds_per_mb=20,
+        cutoff=0.3,
     ),
     "plant": Sizes(
         sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
@@ -45,7 +47,8 @@ SIZES = {
         inverted=0,  # a young plant gene is just such a repeat
         folded=(3500, 3500),
         sieve_passes=0.12,
+        most_slack=1.5,
         folds_per_mb=9,
-        cutoff=0.35,
+        cutoff=0.3,
     ),
 }

@@ -111,6 +111,7 @@ class Recipe:
                         FIRST_LIMITS,
                         sieve=networks.sieve_logit(networks.sizes.sieve_passes),
                         cutoff=cutoff,
+                        most_slack=networks.sizes.most_slack,
                     ),
                     copy_rules=COPY_RULES,
                     bare=fit_bare_score(classifier, self.bare_hairpins(clade)),
