@@ -1,12 +1,15 @@
 """A whole scan as GFF3. docs/formats.md describes the format."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import chain, starmap
 
 from scanner.formats.fields import SCORE, arm_id, arm_name, hit_fields, hit_name
 from scanner.formats.gff_header import escape_name, escape_value, header_lines
 from scanner.hits import Arm, Hit, Scan
 
 Feature = tuple[str, Hit | Arm, str]  # a row's type, what it spans, and its attributes
+_Placed = tuple[int, int, int, int, str]  # sequence, start, hit, row of the hit, and line
 
 
 def gff_lines(scan: Scan, hits: Sequence[Hit], by_position: bool) -> Iterator[str]:
@@ -18,18 +21,30 @@ def gff_lines(scan: Scan, hits: Sequence[Hit], by_position: bool) -> Iterator[st
 def feature_lines(
     scan: Scan, hits: Sequence[Hit], by_position: bool, features: Callable[[Hit], Iterable[Feature]]
 ) -> Iterator[str]:
-    """The rows that `features` gives each hit, in any layout of GFF3."""
-    crossed = dict.fromkeys(hit.seqid for hit in hits if hit.end > scan.lengths[hit.seqid])
-    rows = [(x, 0, _circular_row(x, scan.lengths[x])) for x in crossed]
-    for hit in hits:
-        for kind, part, attributes in features(hit):
+    """The rows that `features` gives each hit, in any layout of GFF3. `hits` are in order."""
+    order = {name: number for number, name in enumerate(scan.lengths)}
+
+    def rows(number: int, hit: Hit) -> Iterator[_Placed]:
+        for level, (kind, part, attributes) in enumerate(features(hit)):
             start = part.start % scan.lengths[hit.seqid]
-            rows.append((hit.seqid, start, _row(hit, kind, start, part, attributes)))
-    if by_position:
-        # Tabix needs rows in order, and the arms of overlapping hairpins interleave.
-        order = {name: number for number, name in enumerate(scan.lengths)}
-        rows.sort(key=lambda row: (order[row[0]], row[1]))
-    yield from (line for _, _, line in rows)
+            yield order[hit.seqid], start, number, level, _row(hit, kind, start, part, attributes)
+
+    crossing = {n: hit for n, hit in enumerate(hits) if hit.end > scan.lengths[hit.seqid]}
+    circles = dict.fromkeys(hit.seqid for hit in crossing.values())
+    waiting = [(order[x], 0, -1, 0, _circular_row(x, scan.lengths[x])) for x in circles]
+    if not by_position:
+        yield from (row[-1] for row in waiting)
+        yield from (row[-1] for number, hit in enumerate(hits) for row in rows(number, hit))
+        return
+    # Tabix needs rows in order. The arms of overlapping hairpins interleave, and one past an
+    # origin comes long before its hairpin. Only such rows wait, so a long list takes no memory.
+    waiting = sorted(chain(waiting, *starmap(rows, crossing.items())))
+    for number, hit in enumerate(hits):
+        while waiting and waiting[0] < (order[hit.seqid], hit.start):
+            yield heappop(waiting)[-1]
+        for row in () if number in crossing else rows(number, hit):
+            heappush(waiting, row)
+    yield from (row[-1] for row in sorted(waiting))
 
 
 def _circular_row(seqid: str, length: int) -> str:
