@@ -7,8 +7,9 @@ from pathlib import Path
 
 from xopen import xopen
 
+from scanner.annotate.lineages import MERGED
+
 GUIDES = {"5p": -1, "3p": 1}
-SAME_FAMILY = {"MIR157": "MIR156", "MIR165": "MIR166", "MIR170": "MIR171"}  # by convention
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _precursor(row: dict[str, str]) -> Precursor:
 def _family(row: dict[str, str]) -> str:
     """miRBase leaves many entries without a family, but a plant's number is its family."""
     if row["clade"] == "plant" and (number := re.search(r"MIR\d+", row["id"])):
-        return SAME_FAMILY.get(number[0], number[0])
+        return MERGED.get(number[0], number[0])
     if row["clade"] == "virus":
         return row["family"] or row["id"]
     return row["family"] or row["id"].partition("-")[2].rstrip("abcdefgh")
