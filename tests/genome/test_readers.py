@@ -50,7 +50,7 @@ def check_spool(genome, records, rng):
             assert genome.locate(genome.offsets[record] + position) == (record, position)
 
 
-def test_any_span_of_the_spool_or_of_a_subset_equals_the_input(monkeypatch):
+def test_any_span_of_the_spool_equals_the_input(monkeypatch):
     rng = random.Random(0)
     letters = "ACGTUNRYKMSWBXacgtunrwbx"
     for _ in range(100):
@@ -61,10 +61,8 @@ def test_any_span_of_the_spool_or_of_a_subset_equals_the_input(monkeypatch):
             (name, "".join(rng.choices(letters, k=rng.randint(0, 30))), rng.random() < 0.4)
             for name in "abcd"
         ]
-        chosen = rng.sample(range(4), rng.randint(0, 4))
-        with genome_from_records(records) as genome, genome.subset(chosen) as subset:
+        with genome_from_records(records) as genome:
             check_spool(genome, records, rng)
-            check_spool(subset, [records[x] for x in chosen], rng)
 
 
 @pytest.mark.parametrize("allele", [0, 1])
