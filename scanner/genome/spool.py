@@ -44,7 +44,6 @@ _NIBBLE_OF = bytes(_nibble(chr(byte)) for byte in range(128)).ljust(256, bytes([
 _GAP = bytes([_FIRST_N])
 _AS_CODES = [_by_byte(encode(allele)) for allele in _ALLELES]
 _AS_MASK = _by_byte(np.array([letter.islower() for letter in _LETTERS], np.uint8))
-_AS_NIBBLES = _by_byte(np.arange(16, dtype=np.uint8))
 
 
 class Genome:
@@ -97,9 +96,6 @@ class Genome:
         """
         record = int(self.offsets.searchsorted(position, "right")) - 1
         return record, int(position - self.offsets[record])
-
-    def _nibbles(self, start: int, end: int) -> bytes:
-        return self._unpack(start, end, _AS_NIBBLES).tobytes()
 
     def _unpack(self, start: int, end: int, table: NDArray[np.uint16]) -> Codes:
         first, last = max(start, 0), min(end, self.size)
