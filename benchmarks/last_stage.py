@@ -1,73 +1,57 @@
-"""Compare the four architectures as the last stage of a scan, with the benchmark weights.
+"""Compare the four architectures as the last stage of a scan.
 
-    python benchmarks/last_stage.py DATA [--page docs/papers.md]
+    python benchmarks/last_stage.py DATA WORK [--docs docs]
 
-"Hairpin alone" ranks the same calls by `evidence_hairpin`, without the evidence of family, repeat
-and cluster. CPU time is that of the whole command on one thread, start-up included.
+Each takes its place in the model that was fitted without the genome, so all four meet the same
+candidates. "Classifier alone" ranks the calls of the default model by its logit, without flanks.
 """
 
-import tempfile
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-import click
-from pages import header, page_option, publish, row
-from runs import MIRSCAN, WEIGHTS, measure
+import numpy as np
+from pages import header, row
+from runs import WEIGHTS
+from scans import Scans, command
 
-from scanner.evaluate.metrics import evaluate_scan
-from scanner.formats.gff import read_scan
-from scanner.hits import Scan
-from scanner.models.files import ARCHITECTURES
+from scanner.folding import fold
+from scanner.models.files import ARCHITECTURES, DEFAULT_MODEL, load_model
+from scanner.models.model import Model
 
 CLADES = {"fly": "animal", "arabidopsis": "plant"}
-FIGURES = ("average_precision", "recall_at_1")
 
 
-def timed_scan(genome: Path, clade: str, model: str) -> tuple[Scan, float]:
-    command = [MIRSCAN, genome, "--clade", clade, "--quiet", "--min-score", "0", "--threads", "1"]
-    with tempfile.TemporaryDirectory() as folder:
-        hits = Path(folder, "hits.gff")
-        cost = measure(*command, "--model", WEIGHTS / f"{model}.safetensors", "-o", hits)
-        return read_scan(hits), cost.cpu_seconds
+def with_classifier(name: str, clade: str):
+    rival = load_model(WEIGHTS / f"{name}.safetensors").of(clade)
+
+    def change(model: Model) -> Model:
+        own = model.of(clade)
+        weights = {**own.weights, "hairpin": rival.weights["hairpin"]}
+        return model.with_clade(clade, replace(own, classifier=rival.classifier, weights=weights))
+
+    return rival.classifier, None if name == DEFAULT_MODEL else change
 
 
-def by_hairpin(scan: Scan) -> Scan:
-    """With no rank, or the full score would break the ties."""
-    return replace(
-        scan, hits=tuple(replace(x, score=x.evidence.hairpin, rank=0) for x in scan.hits)
-    )
-
-
-def print_table(data: Path, models: Iterable[str], genomes: Iterable[str]) -> None:
+def last_stage(scans: Scans) -> None:
     header(
         "genome",
         "model",
         "average precision",
         "recall at 1 false call per Mb",
-        "average precision, hairpin alone",
-        "recall, hairpin alone",
-        "CPU s/Mb",
+        "average precision, classifier alone",
     )
-    for name in genomes:
-        genome, truth = (data / "benchmark" / f"{name}.{x}" for x in ("fa.gz", "truth.bed"))
-        for model in models:
-            scan, seconds = timed_scan(genome, CLADES[name], model)
-            both = [evaluate_scan(x, truth, resamples=0).figures for x in (scan, by_hairpin(scan))]
-            cells = (float(figures[key]) for figures in both for key in FIGURES)
-            row(name, model, *cells, seconds / scan.bases * 1e6)
-
-
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.option("--model", "models", multiple=True, type=click.Choice(list(ARCHITECTURES)))
-@click.option("--genome", "genomes", multiple=True, type=click.Choice(list(CLADES)))
-@page_option
-def main(data: Path, models: tuple[str, ...], genomes: tuple[str, ...], page: Path | None) -> None:
-    table = partial(print_table, data, models or ARCHITECTURES, genomes or CLADES)
-    publish("last-stage", table, page)
+    for genome, clade in CLADES.items():
+        calls = scans.of(genome)
+        hairpins = [fold(x.sequence) for x in calls]
+        for name in ARCHITECTURES:
+            classifier, change = with_classifier(name, clade)
+            figures = scans.figures(genome, scans.of(genome, change=change))
+            logits = np.asarray(classifier.logits(hairpins), float)
+            hits = tuple(
+                replace(x, score=logit, rank=0) for x, logit in zip(calls, logits, strict=True)
+            )
+            alone = scans.figures(genome, replace(calls, hits=hits))["average_precision"]
+            row(genome, name, figures["average_precision"], figures["recall_at_1"], alone)
 
 
 if __name__ == "__main__":
-    main()
+    command(__doc__, {"last-stage": last_stage})()

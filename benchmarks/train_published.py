@@ -2,173 +2,129 @@
 
     python benchmarks/train_published.py DATA WORK
 
-Run train_models.py first, with the same WORK: each model takes its earlier stages from mirscan's
-weights of the same set, learns from the hairpins that those folded, and is calibrated on their
-held-out candidates. The features are kept in WORK.
+Run train_models.py first, with the same WORK. Each learns from all the hairpins that were folded
+for mirscan's benchmark classifier, and is weighed beside the gate's logit as that one is. The
+shipped files hold the same classifiers, behind the shipped model's earlier stages.
 """
 
 import logging
-import pickle
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 
 import click
 import numpy as np
+from runs import WEIGHTS as BENCHMARK_WEIGHTS
 
 from scanner.folding import Hairpin
-from scanner.genome.readers import read_genome
-from scanner.models.cl_pmi.classifier import ClPmi
 from scanner.models.features.table import features
 from scanner.models.files import WEIGHTS, load_model, model_bytes
 from scanner.models.geometry import GEOMETRIES
-from scanner.models.model import CladeModel
-from scanner.train.calibration import Sample, with_judge
+from scanner.models.model import CladeModel, reweighted
+from scanner.models.protocol import Classifier
+from scanner.train.cache import cached, source_of
+from scanner.train.calibration import Sample, fit_weights
 from scanner.train.labelled import Labelled, split
-from scanner.train.mining import ordinary_hairpins, thin
-from scanner.train.papers import cl_pmi as cl_pmi_training
-from scanner.train.papers import h_dnn as h_dnn_training
-from scanner.train.papers import lmkl_d as lmkl_d_training
-from scanner.train.recipe.steps import saved
-from scanner.train.refitting import even_offset, fit_last_stage
+from scanner.train.papers import cl_pmi, h_dnn, lmkl_d
+from scanner.train.recipe.fitting import MEGABASES
+from scanner.train.recipe.steps import Recipe
+from scanner.train.refitting import even_offset
 from scanner.train.tables import Table, sample_rows
 from scanner.train.training import TRAINERS
 
-SETS = {"-benchmark": Path(__file__).with_name("weights"), "": WEIGHTS}
-# Both sets may see these. They give the ordinary hairpins, without which `classify` would meet
-# nothing like its negatives.
-GENOMES = {"animal": "beetle_slice", "plant": "orange_scaffold"}
-ROW_SHARE = {"animal": 1.0, "plant": 0.4}  # a plant's features cost four times as much
-ORDINARY_SHARE = 0.25  # of the negatives
-OWN_SHARE = 0.25  # of the shipped set's rows; the rest are the benchmark set's, features and all
-CALIBRATION_SHARE = 0.15  # of the rows, for each class of held-out candidates
-NETWORK_ROWS, EPOCHS = 3, 20  # CL-PMI needs no features, so it gets this many times the rows
-FILE_BYTES, SPLIT_BYTES = 3_400_000, 335_000  # the most for a file, and a node of H-DNN
-
-log = logging.getLogger("scanner.published")
+EPOCHS = 20  # of CL-PMI; the paper says that most figures have settled by then
+SPLITS = 3  # of H-DNN; each adds 0.7 MB to a file
+BLOCK = 1000  # hairpins whose features are kept together
+SPREADS = {"hairpin": {"bias": 5, "gate": 1, "classifier": 1}}
 
 
-class Features:
-    """The partition function is paid for once for each sequence."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.rows = pickle.loads(path.read_bytes()) if path.exists() else {}
-
-    def of(self, hairpins: Sequence[Hairpin]) -> np.ndarray:
-        if new := {x.sequence: x for x in hairpins if x.sequence not in self.rows}:
-            self.rows.update(zip(new, features(list(new.values())), strict=True))
-            self.path.write_bytes(pickle.dumps(self.rows))
-        return np.array([self.rows[x.sequence] for x in hairpins])
-
-
-def joined(*parts: Labelled) -> Labelled:
-    hairpins = [x for part in parts for x in part.hairpins]
-    return Labelled(hairpins, np.concatenate([part.labels for part in parts]))
-
-
-def some(data: Labelled, count: float) -> Labelled:
-    return data.take(sample_rows(data.labels, int(count), np.random.default_rng(0)))
-
-
-def ordinary(data: Path, clade: str, like: Sequence[Hairpin], count: int) -> list[Hairpin]:
-    rng = np.random.default_rng(0)
-    lengths = rng.choice([len(x.sequence) for x in like], count)
-    with read_genome([data / "genomes" / f"{GENOMES[clade]}.fa.gz"]) as genome:
-        return ordinary_hairpins(genome, GEOMETRIES[clade], lengths, rng)
-
-
-def reaching(sample: Sample, model: CladeModel, count: int) -> Sample:
-    """About `count` of each class of the candidates that a scan would fold."""
-    rng = np.random.default_rng(0)
-    folded = model.screen.terms(sample.candidates).sum(axis=1) >= model.limits.fold
-    rows, weights = [], []
-    for label in (False, True):
-        own = np.flatnonzero(folded & (sample.true == label))
-        drawn, chances = thin(sample.per_mb[own], count, rng)
-        rows += own[drawn].tolist()
-        weights += (sample.per_mb[own[drawn]] / chances).tolist()
-    return replace(
-        sample,
-        candidates=sample.candidates[rows],
-        true=sample.true[rows],
-        per_mb=np.array(weights),
-        hairpins=[sample.hairpins[k] for k in rows],
+def table_of(work: Path, hairpins: Sequence[Hairpin]) -> np.ndarray:
+    blocks = (hairpins[k : k + BLOCK] for k in range(0, len(hairpins), BLOCK))
+    return np.concatenate(
+        [
+            cached(work, "features", " ".join(x.sequence for x in own), partial(features, own))
+            for own in blocks
+        ]
     )
 
 
+def classifiers(recipe: Recipe, clade: str) -> list[Classifier]:
+    """Half of the ordinary hairpins join the negatives, or `classify` would meet none like them."""
+    true, false = recipe.networks[clade].folded
+    bare = recipe.bare_hairpins(clade)
+    data = Labelled.of(true.hairpins, [*false.hairpins, *bare.take(~bare.labels).hairpins[1::2]])
+    table = Table(table_of(recipe.work, data.hairpins), data.labels)
+    some = table.take(sample_rows(table.labels, lmkl_d.MAX_ROWS, np.random.default_rng(0)))
+    trainers = {
+        cl_pmi.fit: lambda: cl_pmi.fit(*split(data, seed=0, fraction=0.1), seed=0, epochs=EPOCHS),
+        lmkl_d.fit: lambda: list(lmkl_d.machines(some))[-1],
+        h_dnn.fit: lambda: list(islice(h_dnn.trees(table, 0), SPLITS))[-1],
+    }
+    return [
+        cached(recipe.work, f"{clade}-last-stage", (table, EPOCHS, SPLITS, source_of(fit)), train)
+        for fit, train in trainers.items()
+    ]
+
+
 def as_last_stage(
-    model: CladeModel, classifier, sample: Sample, easy: list[Hairpin], cache: Features
+    recipe: Recipe, clade: str, model: CladeModel, classifier: Classifier
 ) -> CladeModel:
-    """The gate only picks the candidates: the hairpin's evidence is the classifier's alone."""
+    """It is weighed on the held-out families and blocks, which no classifier has seen."""
 
     def logits(hairpins: Sequence[Hairpin]) -> np.ndarray:
-        if isinstance(classifier, ClPmi):
-            return classifier.logits(hairpins)
-        return classifier.logits_of(cache.of(hairpins))
+        if from_table := getattr(classifier, "logits_of", None):
+            return from_table(table_of(recipe.work, hairpins))
+        return classifier.logits(hairpins)
 
-    x = sample.candidates.copy()
-    x["logit"] = logits(sample.hairpins)
-    sample = replace(sample, candidates=x)
-    judge = fit_last_stage(sample, replace(model.judge, gate=0.0, classifier=1.0))
-    ready = Labelled.of(list(compress(sample.hairpins, sample.true)), easy)
-    limits = replace(model.limits, ready=even_offset(logits(ready.hairpins), ready.labels))
-    log.info("%s: bias %.2f, slope %.2f", classifier.architecture, judge.bias, judge.classifier)
-    return with_judge(replace(model, classifier=classifier, limits=limits), judge, sample)
-
-
-def classifiers(narrow: Labelled, wide: Labelled, cache: Features, splits: int) -> list:
-    table = Table(cache.of(narrow.hairpins), narrow.labels)
-    log.info("features of %d hairpins", len(narrow))
-    *_, machine = lmkl_d_training.machines(table)
-    *_, tree = islice(h_dnn_training.trees(table, 0), splits)
-    network = cl_pmi_training.fit(*split(wide, seed=0, fraction=0.1), seed=0, epochs=EPOCHS)
-    return [network, machine, tree]
+    sample = recipe.held_out(clade)
+    sample = sample.take(
+        replace(sample, candidates=sample.screened).odds(model.screen) >= model.limits.fold
+    )
+    candidates = sample.candidates.copy()
+    candidates["logit"] = logits(sample.hairpins)
+    screen = model.screen["hairpin"]
+    guess = reweighted(
+        model.weights, "hairpin", bias=screen["bias"], gate=screen["gate"], classifier=0
+    )
+    weights = fit_weights(
+        [Sample(candidates, sample.true, sample.per_mb)], guess, SPREADS, MEGABASES
+    )
+    bare = recipe.bare_hairpins(clade)
+    bare = bare.take(
+        np.concatenate([np.flatnonzero(bare.labels)[::2], np.flatnonzero(~bare.labels)[::2]])
+    )
+    offset = even_offset(logits(bare.hairpins), bare.labels)
+    return replace(
+        model,
+        classifier=classifier,
+        weights=weights,
+        bare=replace(model.bare, offset=offset, either=0.0),
+    )
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
-@click.option("--rows", default=3500, show_default=True, help="Animal hairpins with features.")
-@click.option("--benchmark-only", is_flag=True, help="Stop after the benchmark weights.")
-def main(data: Path, work: Path, rows: int, benchmark_only: bool) -> None:
+def main(data: Path, work: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
-    log.setLevel(logging.INFO)
-    cache = Features(work / "features.pickle")
-    earlier: dict[str, Labelled] = {}
-    for suffix, folder in islice(SETS.items(), 1 if benchmark_only else None):
-        base, steps = load_model(folder / "mirscan.safetensors"), work / f"mirscan{suffix}"
-        parts = (base.of(x).classifier.to_tensors().values() for x in GEOMETRIES)
-        room = FILE_BYTES - len(model_bytes(base)) + sum(x.nbytes for own in parts for x in own)
-        models = {}
-        for clade in GEOMETRIES:
-            count = rows * ROW_SHARE[clade]
-            true, false = pickle.loads((steps / f"{clade}-folded.pickle").read_bytes())
-            sample = pickle.loads((steps / f"{clade}-sample.pickle").read_bytes())
-            sample = reaching(sample, base.of(clade), held := int(CALIBRATION_SHARE * count))
-            mixed = int(ORDINARY_SHARE * count / 2)
-            easy = saved(
-                work / f"{clade}-ordinary-{rows}.pickle",
-                partial(ordinary, data, clade, true.hairpins, held + NETWORK_ROWS * mixed),
+    logging.getLogger("scanner").setLevel(logging.INFO)
+    recipe = Recipe(data, work)
+    trained = [classifiers(recipe, clade) for clade in GEOMETRIES]
+    for suffix, folder in ("-benchmark", BENCHMARK_WEIGHTS), ("", WEIGHTS):
+        base = load_model(folder / "mirscan.safetensors")
+        for pair in zip(*trained, strict=True):
+            name = pair[0].architecture
+            about = base.training_data + "; its classifier saw only the benchmark weights' data" * (
+                not suffix
             )
-            folded = Labelled.of(true.hairpins, false.hairpins)
-            if clade in earlier:
-                narrow = joined(earlier[clade], some(folded, OWN_SHARE * count))
-            else:
-                narrow = joined(some(folded, count - mixed), Labelled.of([], easy[held:][:mixed]))
-                earlier[clade] = some(narrow, (1 - OWN_SHARE) * count)
-            wide = joined(some(folded, NETWORK_ROWS * count), Labelled.of([], easy[held:]))
-            splits = max(room // (2 * SPLIT_BYTES), 1)
-            for classifier in classifiers(narrow, wide, cache, splits):
-                part = as_last_stage(base.of(clade), classifier, sample, easy[:held], cache)
-                name = classifier.architecture
-                models[name] = models.get(name, base).with_clade(clade, part)
-        for name, model in models.items():
-            content = model_bytes(replace(model, name=name + suffix, source=TRAINERS[name][1]))
-            (folder / f"{name}.safetensors").write_bytes(content)
-            log.info("wrote %s%s: %.2f MB", name, suffix, len(content) / 1e6)
+            model = replace(base, name=name + suffix, source=TRAINERS[name][1], training_data=about)
+            for clade, classifier in zip(GEOMETRIES, pair, strict=True):
+                model = model.with_clade(
+                    clade, as_last_stage(recipe, clade, base.of(clade), classifier)
+                )
+            (folder / f"{name}.safetensors").write_bytes(model_bytes(model))
 
 
 if __name__ == "__main__":

@@ -137,10 +137,21 @@ def place_reads(
         LibraryCounts(x.name, x.reads, x.sized, int(n))
         for x, n in zip(libraries, totals, strict=True)
     )
+    stacks = _with_overhangs(stacks, part)
     stacks = stacks[np.argsort(stacks["start"], kind="stable")]
     index = Reads(reads, prefixes, bounds, places, stacks, tuple(counts), part.bases)
     stacks["notable"] = index.rivals(stacks["kind"], stacks["depth"]) <= NOTABLE * index.megabases
     return index
+
+
+def _with_overhangs(stacks: np.ndarray, part: Part) -> np.ndarray:
+    """A stack near a circle's start lies in the copy of that start too."""
+    genome, records = part.genome, part.records_of(stacks["start"])
+    twins = stacks.copy()
+    twins["start"] += genome.lengths[records]
+    return np.concatenate(
+        [stacks, twins[twins["start"] < (genome.offsets + genome.extents)[records]]]
+    )
 
 
 def _pooled(libraries: Sequence["Library"]) -> np.ndarray:

@@ -9,12 +9,13 @@ from scanner.evidence.traits import TRAITS
 from scanner.models.model import CladeModel, TermWeights, reweighted
 from scanner.scan.shortlist import fold_cost
 from scanner.train.calibration import Sample, Spreads, fit_weights, with_weights
+from scanner.train.recipe.sizes import Sizes
 
 MEGABASES = 150  # what each sample counts for beside the first guess
 READ_MEGABASES = 25  # the same for a library, since several cover the same genes
 LOCAL: Spreads = {
     "hairpin": {"bias": 3, "gate": 0.5, "classifier": 0.5, "stability": 3, "long_loop": 0.2},
-    "traits": dict.fromkeys(TRAITS, 0.15),
+    "traits": dict.fromkeys(TRAITS, 0.25),
     "family": {"bias": 2, "anchor": 0.2, "other": 0.2, "widespread": 1, "drift": 0.1},
     "repeat": {"excess": 2, "many": 1, "tandem": 4, "monotony": 3},
 }
@@ -58,9 +59,14 @@ class Samples:
     libraries: Sequence[Sample]  # only the candidates with reads
 
 
-def fit_evidence(model: CladeModel, samples: Samples, folds_per_mb: float) -> CladeModel:
+def fit_evidence(model: CladeModel, samples: Samples, sizes: Sizes) -> CladeModel:
     """`model` holds the first guess, under which the samples were drawn."""
-    plain = [samples.held_out, *samples.genomes]
+    held_out = samples.held_out
+    share = sizes.held_out_weight if samples.genomes else 1
+    plain, genomes = (
+        [replace(held_out, per_mb=share * held_out.per_mb), *samples.genomes],
+        share + len(samples.genomes),
+    )
     unfolded = [_before_fold(x) for x in plain]
     hairpin = model.weights["hairpin"]
     guess = reweighted(
@@ -74,14 +80,14 @@ def fit_evidence(model: CladeModel, samples: Samples, folds_per_mb: float) -> Cl
     screen = _fit(unfolded, [_before_fold(x) for x in samples.libraries], guess, spreads)
 
     odds = [x.odds(screen) - fold_cost(x.candidates, model.limits) for x in unfolded]
-    pooled, rates = np.concatenate(odds), np.concatenate([x.per_mb for x in plain]) / len(plain)
+    pooled, rates = np.concatenate(odds), np.concatenate([x.per_mb for x in plain]) / genomes
     order = np.argsort(-pooled)
-    limit = float(pooled[order][np.cumsum(rates[order]) <= folds_per_mb][-1])
+    limit = float(pooled[order][np.cumsum(rates[order]) <= sizes.folds_per_mb][-1])
     folded = [x.take(own >= limit) for x, own in zip(plain, odds, strict=True)]
 
     weights = _fit(folded, samples.libraries, model.weights, LOCAL)
     model = replace(model, screen=screen, limits=replace(model.limits, fold=limit))
-    pool = Sample.joined([replace(x, per_mb=x.per_mb / len(plain)) for x in plain])
+    pool = Sample.joined([replace(x, per_mb=x.per_mb / genomes) for x in plain])
     return with_weights(model, weights, pool)
 
 

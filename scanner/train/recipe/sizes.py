@@ -20,6 +20,7 @@ class Sizes:
     folded: tuple[int, int]  # positives and negatives
     sieve_passes: float  # the share of the training genomes' stems that go on to the gate
     most_slack: float  # log odds by which a small input may go further down its list
+    held_out_weight: float  # of the held-out families in the fit, where an annotated genome has 1
     folds_per_mb: float  # that a scan may spend
     cutoff: float  # the default score: a true chance gives the best F1 at about half of that F1
 
@@ -35,7 +36,8 @@ SIZES = {
         folded=(14_000, 16_000),
         sieve_passes=0.12,
         most_slack=3.0,
-        folds_per_mb=20,
+        held_out_weight=1.0,
+        folds_per_mb=27,
         cutoff=0.3,
     ),
     "plant": Sizes(
@@ -48,6 +50,7 @@ SIZES = {
         folded=(3500, 3500),
         sieve_passes=0.12,
         most_slack=1.5,
+        held_out_weight=0.25,  # they are often doubtful entries, and their flanks are made up
         folds_per_mb=9,
         cutoff=0.3,
     ),

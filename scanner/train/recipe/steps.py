@@ -156,9 +156,7 @@ class Recipe:
         own = [x for x in sorted(names) if self.annotated[x][0] == clade]
         libraries = [self.sample(x, library) for x in own for library in self.annotated[x][1]]
         samples = Samples(self.held_out(clade), [self.sample(x) for x in own], libraries)
-        fit = partial(
-            fit_evidence, self.first_guess.of(clade), samples, self.sizes[clade].folds_per_mb
-        )
+        fit = partial(fit_evidence, self.first_guess.of(clade), samples, self.sizes[clade])
         key = (
             self._scan_key,
             [x.true for x in (*samples.genomes, *libraries)],
