@@ -13,6 +13,7 @@ from scanner.formats.annotations import Locus, locus_of
 from scanner.genome.spool import Genome
 from scanner.hits import Hit
 from scanner.kernels import kernel
+from scanner.kmers import words_of
 from scanner.sequences import Codes, N, encode, reverse_complement
 
 SEED = 16  # nt that must match exactly
@@ -88,19 +89,11 @@ class _Search:
             yield sorted((x, strand) for n, x, strand in self.matches[hairpin] if n == fewest)
 
 
-@kernel
 def _seeds(codes: Codes, stride: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Every `stride`-th seed that has no N: its position, and its bases as a number."""
-    positions = np.empty(len(codes) // stride + 1, np.int64)
-    seeds = np.empty_like(positions)
-    count = seed = run = 0
-    for i in range(len(codes)):
-        run = run + 1 if codes[i] != N else 0
-        seed = (seed * 4 + (codes[i] & 3)) & (4**SEED - 1)
-        if run >= SEED and (run - SEED) % stride == 0:
-            positions[count], seeds[count] = i + 1 - SEED, seed
-            count += 1
-    return positions[:count], seeds[:count]
+    seeds = words_of(codes, SEED, False)[::stride]
+    known = np.flatnonzero(seeds >= 0)
+    return stride * known, seeds[known]
 
 
 @kernel

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from scanner.errors import DataError
 from scanner.folding import Hairpin
-from scanner.sequences import N, encode, reverse_complement
+from scanner.kmers import words_of
+from scanner.sequences import encode
 
 # Bases. Orthologues and paralogues keep this much of a guide, and two unrelated hairpins share
 # a word this long once in five million pairs.
@@ -101,11 +102,7 @@ def _words(sequence: str) -> NDArray[np.int64]:
     codes = encode(sequence)
     if len(codes) < WORD:
         return np.zeros(0, np.int64)
-    forward, backward = (
-        np.lib.stride_tricks.sliding_window_view(strand.astype(np.int64), WORD)
-        for strand in (codes, reverse_complement(codes))
-    )
-    seen = np.bitwise_or.reduce(1 << (4 * forward[:, :-1] + forward[:, 1:]), axis=1)
-    keep = (forward.max(axis=1) < N) & (np.bitwise_count(seen) >= MIN_DINUCLEOTIDES)
-    places = 4 ** np.arange(WORD)
-    return np.minimum(forward @ places, backward[::-1] @ places)[keep]
+    words, pairs = words_of(codes, WORD, True), words_of(codes, 2, False) & 15
+    windows = np.lib.stride_tricks.sliding_window_view(pairs, WORD - 1)
+    seen = np.bitwise_or.reduce(1 << windows, axis=1)
+    return words[(words >= 0) & (np.bitwise_count(seen) >= MIN_DINUCLEOTIDES)]
