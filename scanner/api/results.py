@@ -1,5 +1,6 @@
 """The hits of a scan, which can filter and write themselves."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import make_dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import numpy as np
 
     from scanner.annotate.lineages import Completeness
+
+log = logging.getLogger(__name__)
 
 
 class Result(Scan):
@@ -121,6 +124,16 @@ class Result(Scan):
                     f"the profile {name} is for the {what} {wanted}, and these hits were scored "
                     f"as {used}: scan again with --profile {name}"
                 )
+        warn_of_other_weights(profile, name, self.weights)
+
+
+def warn_of_other_weights(profile: Profile, name: str | Path, weights: str) -> None:
+    """A profile without a checksum is older than any model that reports one."""
+    if profile.weights != weights:
+        log.warning(
+            f"the profile {name} was tuned for other weights of the model {profile.model}, so its "
+            "cut-offs may not fit these scores; tune again"
+        )
 
 
 def _row(hit: Hit) -> dict[str, Any]:

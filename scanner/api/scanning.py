@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scanner.api.results import Result
+from scanner.api.results import Result, warn_of_other_weights
 from scanner.api.sources import Source, open_source
 from scanner.arguments import whole_number
 from scanner.cutoffs import apply_cutoffs, or_default, overlay, valid_cutoffs
@@ -70,6 +70,8 @@ class Scanner:
         self.model = load_model(model or DEFAULT_MODEL)
         if tuned and tuned.model != self.model.name:
             log.warning(f"{profile} was tuned for the model {tuned.model}, not {self.model.name}")
+        elif tuned:
+            warn_of_other_weights(tuned, str(profile), self.model.checksum)
         self.threads = None if threads is None else valid_threads(threads)
         self.scheduler = scheduler
         self.workers = 0  # local processes that the last scan started

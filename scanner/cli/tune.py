@@ -32,12 +32,14 @@ SHARE = click.FloatRange(0, 1, min_open=True)
 )
 @ignore
 @click.option("--precision", type=SHARE, metavar="P", help="Seek the most recall at precision P.")
-@click.option("--recall", type=SHARE, metavar="R", help="Seek the most precision at recall R.")
+@click.option(
+    "--recall", type=SHARE, metavar="R", help="Seek the most precision at recall R; needs --known."
+)
 @options.output("Write the profile here.", required=True)
 @click.option(
     "--plot",
     metavar="FILE",
-    help="Draw the precision-recall curve here: .png, .svg or .pdf.  [default: beside the "
+    help="Draw the curve of precision here: .png, .svg or .pdf.  [default: beside the "
     "profile, ending in .pr.png]",
 )
 @options.clade
@@ -59,12 +61,13 @@ def command(
     """Choose the cut-offs of score and MFE for a species, and save them as a profile.
 
     Give a genome, or the GFF3 of its scan at --min-score 0, which takes seconds. The goal is the
-    best F1, unless --precision or --recall sets another. With no --known, the recognised families
-    and the scores stand in for known genes.
+    best F1, unless --precision or --recall sets another. With no --known, each hit counts as a gene
+    as much as its score says, which gives a precision but no recall.
     """
     from scanner.evaluate.known import misplaced
-    from scanner.evaluate.plots import check_plot_name, draw_curve
-    from scanner.evaluate.tuning import Goal, match_scan, tune_on_families, tune_on_known
+    from scanner.evaluate.plots import check_plot_name
+    from scanner.evaluate.tuning import Goal, match_scan, tune_on_known, tune_on_scores
+    from scanner.evaluate.tuning_plot import draw_tuning
     from scanner.evaluate.tuning_summary import doubts, tuning_lines
     from scanner.formats.outputs import atomic_output, is_stream, open_output
     from scanner.formats.profiles import format_profile, profile_of
@@ -75,6 +78,11 @@ def command(
         raise UsageError("--precision and --recall take a number above 0, and 1 at most")
     if ignore and not known:
         raise UsageError("--ignore needs --known")
+    if recall is not None and not known:
+        raise UsageError(
+            "--recall needs --known, since scores cannot tell how many genes are missed; "
+            "without known genes, use --precision"
+        )
     if plot is None and not is_stream(output):
         plot = output.removesuffix(".toml") + ".pr.png"
     goal = Goal(precision, recall)
@@ -92,15 +100,12 @@ def command(
             if not all(gene.seqid for gene in verdicts.genes):
                 reason += ". If the scan covers only some of them, tune on the genome itself"
             raise DataError(f"{known} seems to be of another assembly or species: {reason}")
-        tuning = tune_on_known(scan, loci, goal) if known else tune_on_families(scan, goal)
+        tuning = tune_on_known(scan, loci, goal) if known else tune_on_scores(scan, goal)
         summary = tuning_lines(scan, goal, tuning)
         text = format_profile(profile_of(scan, tuning.cutoffs), summary)
         profile_file.write(text.encode("utf-8", "replace"))
         if plot:
-            points = {"chosen": tuning.fitted}
-            points |= {"cross-validated": tuning.validated} if tuning.validated else {}
-            basis = "known genes" if known else "families and scores (rough)"
-            draw_curve(plot_file, tuning.curve, f"Tuned for {goal} on {basis}", points)
+            draw_tuning(plot_file, goal, tuning)
     if not is_stream(output):  # or else the profile has just said the same
         click.echo("\n".join(summary))
     for doubt in doubts(scan, tuning, verdicts):
@@ -154,8 +159,11 @@ def _saved_scan(inputs: tuple[str, ...], model: str | None, clade: str | None) -
     if model is not None:
         from scanner.models.files import load_model
 
-        if (name := load_model(model).name) != scan.model:
-            raise UsageError(f"{inputs[0]} was made with the model {scan.model}, not {name}")
+        given = load_model(model)
+        if given.name != scan.model:
+            raise UsageError(f"{inputs[0]} was made with the model {scan.model}, not {given.name}")
+        if scan.weights not in ("", given.checksum):
+            raise UsageError(f"{inputs[0]} was made with other weights than those of {model}")
     if clade not in (None, "auto", scan.clade):
         raise UsageError(f"{inputs[0]} was made for the clade {scan.clade}, not {clade}")
     return scan

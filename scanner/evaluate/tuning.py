@@ -20,7 +20,6 @@ MFE_QUANTILES = (0.98, 0.95, 0.9, 0.8)  # the shares of the genes that such limi
 MFE_LEAST_GAIN = 0.02  # in the figure that is sought
 MFE_FEWEST_GENES = 20  # with fewer, the gain is one gene's luck
 MFE_SLACK = 0.75  # otherwise the limit is this share of the weakest energy that is wanted
-SURE_FAMILY_SCORE = 0.1  # a family's best hit is taken for a gene from this score up
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,8 @@ class Tuning:
     cutoffs: Cutoffs
     curve: Curve  # of every score cut-off, at the chosen energy limit
     fitted: Curve  # the one point of the chosen cut-offs
-    validated: Curve | None  # the same, with each call judged by cut-offs chosen without it
+    # The same, with each call judged by cut-offs chosen without it; None without known genes.
+    validated: Curve | None
 
 
 def match_scan(scan: Scan, known: Sequence[Locus]) -> tuple[list[Hit], Verdicts]:
@@ -104,19 +104,15 @@ def tune_on_known(
     return replace(_tune(sample, goal, scan.cutoffs), validated=_cross_validate(sample, goal))
 
 
-def family_hits(scan: Scan) -> list[Hit]:
-    """The best hit of each recognised family."""
-    best = {x.family: x for x in reversed(scan.hits) if x.family and x.score >= SURE_FAMILY_SCORE}
-    return list(best.values())
+def tune_on_scores(scan: Scan, goal: Goal) -> Tuning:
+    """Each hit is a gene as often as its score says.
 
-
-def tune_on_families(scan: Scan, goal: Goal) -> Tuning:
-    """Each recognised family's best hit is a gene; any other is one as often as its score says."""
-    sure = {hit.id for hit in family_hits(scan)}
-    true = np.array([1 if hit.id in sure else hit.score for hit in scan.hits], float)
-    if not (true >= 0.5).any():
+    Nothing tells how many genes have no call, so the curves' recall is only that of the others.
+    """
+    true = np.array([hit.score for hit in scan.hits], float)
+    if goal.precision is None and not (true >= 0.5).any():
         raise DataError(
-            "there is nothing to tune on: the scan has no recognised family and no likely hit. "
+            "there is nothing to tune on: the scan has no likely hit. "
             "Give known miRNAs with --known, or keep the default cut-off"
         )
     return _tune(_sample(scan.hits, true, 1 - true, 0), goal, scan.cutoffs)

@@ -7,11 +7,12 @@ from scanner.cutoffs import apply_cutoffs
 from scanner.evaluate.known import barren_sequences
 from scanner.evaluate.matching import Verdicts
 from scanner.evaluate.metrics import Curve
-from scanner.evaluate.tuning import FOLDS, Goal, Tuning, family_hits
+from scanner.evaluate.tuning import FOLDS, Goal, Tuning
 from scanner.formats.names import examples
 from scanner.hits import Cutoffs, Scan
 
 FEW_GENES = 20  # with fewer, precision and recall are uncertain by more than 0.2 each way
+SURE = 0.9  # a named hit with this score is a gene, whatever the annotation says
 Z = 1.96  # standard deviations in a 95% interval
 
 
@@ -23,12 +24,10 @@ def tuning_lines(scan: Scan, goal: Goal, tuning: Tuning) -> list[str]:
         f"--max-mfe {cutoffs.max_mfe:g} keeps {len(kept):,} of {len(scan.hits):,} calls."
     ]
     if tuning.validated is None:
-        families = {hit.family for hit in family_hits(scan)}
         return [
             *lines,
-            f"It keeps {len(families & {hit.family for hit in kept})} of {len(families)} "
-            f"recognised families, and an estimated {fitted.false[0]:,.1f} false calls.",
-            f"Estimated from the scores, and rough: {_figures(fitted)}.",
+            f"Expect, by the scores: {fitted.true[0]:,.1f} genes and {fitted.false[0]:,.1f} false "
+            f"calls; precision {fitted.precision[0]:.2f}.",
         ]
     expected = tuning.validated
     true, false = expected.true[0], expected.false[0]
@@ -51,10 +50,11 @@ def doubts(scan: Scan, tuning: Tuning, verdicts: Verdicts | None) -> Iterator[st
         )
     if verdicts is None:
         yield (
-            "with no --known this is rough: it trusts the model's own scores, and cannot count "
-            "genes that got no call. Precision may be off by 0.2. Recall is overstated, by up to "
-            "0.4 in a genome far from the training set"
+            "with no --known this is rough: it trusts the scores, so precision may be off by 0.15, "
+            "and it cannot tell how many genes are missed"
         )
+        if not scan.weights:
+            yield "this scan's scores are not calibrated to its genome; scan again to tune on them"
         return
     yield (
         "known genes that were in the model's training set flatter these figures: new genes score "
@@ -68,7 +68,9 @@ def doubts(scan: Scan, tuning: Tuning, verdicts: Verdicts | None) -> Iterator[st
             "is the annotation of another assembly?"
         )
     false = {x.name for x, is_false in zip(verdicts.calls, verdicts.false, strict=True) if is_false}
-    lacking = [hit for hit in family_hits(scan) if hit.id in false and hit.score >= 0.9]
+    sure = [hit for hit in scan.hits if hit.family and hit.score >= SURE]
+    best = {hit.family: hit for hit in reversed(sure)}
+    lacking = [hit for hit in best.values() if hit.id in false]
     if len(lacking) >= max(3, 0.2 * tuning.fitted.true[0]):
         yield (
             f"the known genes seem incomplete: sure hits of {len(lacking)} families "

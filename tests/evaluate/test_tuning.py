@@ -1,20 +1,22 @@
 import random
+import re
 from dataclasses import replace
 
 import pytest
 from made_up_scans import made_up_scan
 
-from scanner.api import Result, read_hits
+from scanner.api import Result, Scanner, read_hits
 from scanner.cutoffs import apply_cutoffs
 from scanner.errors import DataError
 from scanner.evaluate.matching import match_calls
 from scanner.evaluate.metrics import evaluate
-from scanner.evaluate.tuning import Goal, tune_on_families, tune_on_known
+from scanner.evaluate.tuning import Goal, tune_on_known, tune_on_scores
 from scanner.formats.annotations import locus_of
-from scanner.formats.profiles import load_profile
+from scanner.formats.profiles import Profile, format_profile, load_profile
 from scanner.hits import Cutoffs
+from scanner.models.files import load_model
 
-BASE = made_up_scan(1, {"chr1": 10**7})
+BASE = replace(made_up_scan(1, {"chr1": 10**7}), model="mirscan", weights="0123456789ab")
 
 
 def scan_of(rows):
@@ -28,7 +30,7 @@ def scan_of(rows):
             replace(model, id=f"h{rank}", rank=rank, score=score, mfe=mfe, family=None, **place)
         )
         genes += [locus_of(hits[-1])] * is_gene
-    return replace(BASE, hits=tuple(hits), cutoffs=Cutoffs(0.0), model="mirscan"), genes
+    return replace(BASE, hits=tuple(hits), cutoffs=Cutoffs(0.0)), genes
 
 
 def calibrated(seed, count=2000):
@@ -94,18 +96,25 @@ def test_a_profile_is_never_looser_than_its_scan():
     assert tune_on_known(apply_cutoffs(scan, cutoffs), genes, Goal()).cutoffs == cutoffs
 
 
-def test_calibrated_scores_stand_in_for_known_genes():
+@pytest.mark.parametrize("precision", [0.5, 0.8, 0.95])
+def test_calibrated_scores_stand_in_for_known_genes(precision):
     scan, genes = calibrated(0)
-    tuning = tune_on_families(scan, Goal(precision=0.8))
-    assert figures_at(scan, genes, tuning.cutoffs)["precision"] == pytest.approx(0.8, abs=0.08)
+    tuning = tune_on_scores(scan, Goal(precision=precision))
+    scores = [hit.score for hit in apply_cutoffs(scan, tuning.cutoffs).hits]
+    assert precision <= sum(scores) / len(scores) < precision + 0.01
+    assert tuning.fitted.precision[0] == pytest.approx(sum(scores) / len(scores))
+    true = figures_at(scan, genes, tuning.cutoffs)["precision"]
+    assert true == pytest.approx(precision, abs=0.08)
 
 
-def test_a_recognised_family_counts_as_a_gene():
-    scan, _ = scan_of([(0.2, -30, False), (0.01, -30, False)])
-    with pytest.raises(DataError, match="nothing to tune on"):
-        tune_on_families(scan, Goal())
+def test_a_named_hit_counts_as_its_score_says():
+    scan, _ = scan_of([(0.4, -30, False), (0.01, -30, False)])
     scan = replace(scan, hits=(replace(scan.hits[0], family="MIR-1"), scan.hits[1]))
-    assert tune_on_families(scan, Goal()).cutoffs.min_score == 0.105
+    assert tune_on_scores(scan, Goal(precision=0.3)).fitted.true.tolist() == [0.4]
+    with pytest.raises(DataError, match=r"the most that this scan reaches is 0\.4"):
+        tune_on_scores(scan, Goal(precision=0.8))
+    with pytest.raises(DataError, match="nothing to tune on"):
+        tune_on_scores(scan, Goal())
 
 
 @pytest.fixture
@@ -128,10 +137,27 @@ def test_command_on_a_saved_scan(mirscan, folder):
     assert "training set" in run.stderr
     assert (folder / "species.pr.png").read_bytes().startswith(b"\x89PNG")
 
-    run = mirscan("tune", "all.gff", "-o", "-", cwd=folder)
-    assert "rough" in run.stderr
-    (folder / "rough.toml").write_text(run.stdout)
-    assert load_profile(folder / "rough.toml").model == "mirscan"
+
+def test_without_known_genes_nothing_claims_a_recall(mirscan, folder):
+    arguments = "all.gff", "--precision", 0.8, "-o", "rough.toml", "--plot", "curve.svg"
+    run = mirscan("tune", *arguments, cwd=folder)
+    saved, drawn = ((folder / name).read_text() for name in ("rough.toml", "curve.svg"))
+    assert "precision 0.80" in run.stdout and "rough" in run.stderr
+    assert "Expected precision" in drawn
+    assert not re.search(r"recall|\bF1\b", run.stdout + run.stderr + saved + drawn, re.IGNORECASE)
+    assert load_profile(folder / "rough.toml").weights == BASE.weights
+
+
+@pytest.mark.parametrize("same", [True, False, None], ids=["same", "other", "unsaid"])
+def test_a_profile_for_other_weights_works_with_a_warning(same, tmp_path, caplog):
+    checksum = load_model("mirscan").checksum
+    weights = {True: checksum, False: BASE.weights, None: ""}[same]
+    profile = tmp_path / "species.toml"
+    profile.write_text(format_profile(Profile("mirscan", None, Cutoffs(0.5), weights)))
+    scan = replace(scan_of([(0.9, -30, True), (0.1, -30, True)])[0], weights=checksum)
+    assert len(Result.of(scan).filter(profile=profile)) == 1
+    assert Scanner(profile=profile).cutoffs == Cutoffs(0.5)
+    assert ["tune again" in x for x in caplog.messages] == [True] * (0 if same else 2)
 
 
 @pytest.mark.parametrize(
@@ -139,6 +165,8 @@ def test_command_on_a_saved_scan(mirscan, folder):
     [
         (["--known", "shifted.bed"], 1, "another assembly or species: only 0 of"),
         (["--precision", 0.8, "--recall", 0.8], 2, "not both"),
+        (["--recall", 0.8], 2, "--recall needs --known"),
+        (["--model", "mirscan"], 2, "other weights"),
         (["--plot", "curve.txt"], 2, "must end in"),
         (["known.bed"], 2, "after --known"),
     ],
