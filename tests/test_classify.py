@@ -8,11 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from example_hairpins import known_hairpins, other_hairpins, write_fasta
+from scipy.special import expit, logit
 
 from scanner import classify as ready
 from scanner.folding import fold
 from scanner.models.files import ARCHITECTURES, load_model
 from scanner.parallel.executors import open_executor
+from scanner.sequences import decode, reverse_complement
 
 
 @pytest.fixture(scope="module")
@@ -53,9 +55,22 @@ def test_each_published_model_prefers_genes(name, genes, others):
     assert scores(genes, model, "animal").mean() > scores(others, model, "animal").mean()
 
 
-def test_auto_takes_the_better_clade(model, genes, others):
+def test_auto_takes_the_better_clade_and_pays_for_its_second_chance(model, genes, others):
     auto, animal, plant = (scores(genes + others, model, x) for x in ("auto", "animal", "plant"))
-    assert np.array_equal(auto, np.maximum(animal, plant))
+    better = np.maximum(animal, plant)
+    assert auto == pytest.approx(expit(logit(better) - model.animal.bare.either), abs=0.002)
+    assert np.sum(auto[len(genes) :] >= 0.5) <= np.sum(animal[len(genes) :] >= 0.5) + 3
+
+
+@pytest.mark.parametrize("clade", ["auto", "animal", "plant"])
+def test_simple_repeats_and_perfect_palindromes_are_no_genes(model, clade):
+    assert scores(["GC" * 50, "AU" * 50, "CAG" * 15 + "CUG" * 15], model, clade).max() < 0.3
+    rng = np.random.default_rng(0)
+    arms = [rng.integers(4, size=size, dtype=np.uint8) for size in range(30, 70, 2)]
+    palindromes = [
+        decode(x) + "GAAA"[: len(x) % 4 * 2] + decode(reverse_complement(x)) for x in arms
+    ]
+    assert np.mean(scores(palindromes, model, clade) >= 0.5) <= 0.15
 
 
 def test_a_classifier_of_both_clades_names_neither(model, genes):

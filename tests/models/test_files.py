@@ -35,6 +35,16 @@ def test_a_changed_model_comes_back_changed(tmp_path):
     assert all(np.array_equal(x, plant.gate[name]) for name, x in loaded.plant.gate.items())
 
 
+def test_the_checksum_tells_two_models_of_one_name_apart(tmp_path):
+    model = load_model("mirscan")
+    plant = replace(model.plant, weights=reweighted(model.plant.weights, "hairpin", bias=0.125))
+    checksums = []
+    for own in model, replace(model, checksum="stale"), replace(model, plant=plant):
+        (tmp_path / "saved").write_bytes(model_bytes(own))
+        checksums.append(load_model(tmp_path / "saved").checksum)
+    assert checksums[0] == checksums[1] != checksums[2] and len(checksums[0]) == 12
+
+
 def test_a_pickle_is_refused_and_not_run(tmp_path):
     class Toucher:
         def __reduce__(self):

@@ -1,62 +1,27 @@
 """What a scan promises, with the shipped model on real sequence."""
 
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 import RNA
-from Bio import SeqIO
 from Bio.Seq import reverse_complement
+from example_scans import (
+    CLUSTER,
+    calls,
+    example,
+    finding,
+    genes,
+    log_odds,
+    mutated,
+    noise,
+    scan,
+    sequence,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scanner.api import Scanner
-
-EXAMPLES = Path(__file__).parent.parent.parent / "example_genomes"
-CLUSTER = slice(240_000, 260_000)  # of the fly example: eight genes
 examples = settings(max_examples=4, derandomize=True, deadline=None)
-
-
-@cache
-def sequence(name):
-    return str(SeqIO.read(EXAMPLES / f"{name}.fa", "fasta").seq).upper()
-
-
-def scan(source, regions=(), chunk_size=None, **options):
-    scanner = Scanner(**{"clade": "animal", "min_score": 0, "threads": 1} | options)
-    scanner.settings = replace(scanner.settings, chunk_size=chunk_size or 1_000_000)
-    return scanner.scan(source, regions=regions)
-
-
-@cache
-def example(name):
-    return scan(sequence(name), clade="auto")
-
-
-def genes(name):
-    rows = [line.split() for line in (EXAMPLES / f"{name}.bed").read_text().splitlines()]
-    return {row[3]: (int(row[1]), int(row[2]), row[5]) for row in rows}
-
-
-def finding(hits, start, end, strand):
-    shared = (x for x in hits if min(x.end, end) - max(x.start, start) > 45)
-    return next((x for x in shared if x.strand == strand), None)
-
-
-def noise(length, seed=0):
-    return "".join(np.random.default_rng(seed).choice(list("ACGT"), length))
-
-
-def mutated(text, rate, seed):
-    rng = np.random.default_rng(seed)
-    changed = rng.random(len(text)) < rate
-    return "".join(np.where(changed, rng.choice(list("ACGT"), len(text)), list(text)))
-
-
-def calls(hits):
-    return [(x.start, x.end, x.strand, x.score, x.arms) for x in hits]
 
 
 def test_the_fly_cluster_is_found_with_its_families_and_arms():
@@ -120,7 +85,7 @@ def test_a_gene_at_the_end_of_a_sequence_or_beside_a_gap(flip):
     start, end, _ = genes("fly")["Dme-Mir-2-P6a"]
     gene = flip(sequence("fly")[start - 8 : end + 8])
     records = {"first": gene + noise(300), "last": noise(300, 1) + gene, "all": gene}
-    records |= {"gaps": f"{'N' * 20_000}{gene}R{noise(50)}", "split": f"{gene[:40]}N{gene[40:]}"}
+    records |= {"gaps": f"{'N' * 20_000}{gene}B{noise(50)}", "split": f"{gene[:40]}N{gene[40:]}"}
     hits = scan(records)
     assert {x.seqid for x in hits if x.family == "mir-2"} == {"first", "last", "all", "gaps"}
     for hit in hits:
@@ -167,14 +132,21 @@ def test_copies_sink_a_new_hairpin_but_not_a_widespread_family():
     family = [x for x in hits if x.family == "mir-2"]
     assert len(family) == 40
     assert all(x.score > 0.9 and 35 <= x.copies <= 45 for x in family)
-    assert all(x.score < 0.01 for x in hits if x.copies > 30 and not x.family)
+    # A hairpin that sinks may not even be folded, so it is looked for by its sequence.
+    (once,), repeated = (
+        [x for x in own if novel.sequence[20:-20] in x.sequence]
+        for own in (scan("".join(copies[:2])), hits)
+    )
+    assert max(map(log_odds, repeated), default=-np.inf) < min(log_odds(once) - 3, -4.6)
 
 
 def test_fifty_strains_keep_their_genes():
     cluster = sequence("fly")[CLUSTER]
     hits = scan({f"strain{k}": mutated(cluster, 0.01 * (k > 0), k) for k in range(50)})
     own = {x.start: x for x in hits if x.seqid == "strain0"}
-    for alone in (x for x in scan(cluster) if x.score > 0.5):
+    likely = [x for x in scan(cluster) if x.score > 0.5]
+    assert len(likely) >= 8
+    for alone in likely:
         assert own[alone.start].copies <= alone.copies + 1
         assert own[alone.start].evidence.repeat >= alone.evidence.repeat - 1
 
@@ -205,7 +177,7 @@ def test_the_default_cutoff_loosens_on_a_small_input_only():
 def test_a_virus_pays_no_repeat_penalty():
     hits = scan(sequence("fly")[CLUSTER] + sequence("fly")[248_000:249_500] * 3, clade="virus")
     assert max(x.copies for x in hits) >= 3
-    assert {x.evidence.repeat for x in hits if not x.family} <= {0}
+    assert {x.evidence.repeat for x in hits} == {0}
     assert sum(x.score > 0.9 for x in hits) >= 32
 
 
@@ -220,7 +192,9 @@ def test_short_records_of_one_locus_are_no_tandem_repeat():
 def test_a_haplotig_costs_its_hairpins_little():
     hits = scan({"chromosome": sequence("fly"), "haplotig": sequence("fly")[CLUSTER]})
     doubled = {x.start: x for x in hits if x.seqid == "chromosome"}
-    for alone in (x for x in example("fly") if x.score > 0.1 and 240_000 < x.start < 260_000):
+    likely = [x for x in example("fly") if x.score > 0.1 and 240_000 < x.start < 260_000]
+    assert len(likely) >= 8
+    for alone in likely:
         assert doubled[alone.start].copies >= 2
         assert doubled[alone.start].evidence.repeat >= alone.evidence.repeat - 1
 

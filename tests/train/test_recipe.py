@@ -64,10 +64,10 @@ def test_a_profile_finds_its_family_and_no_other():
     )
     stems = genes_of([precursor(7), precursor(99)]).stems
     laid = columns(stems)
-    matches = families.match(stems.codes, laid)
+    matches = families.match(stems.codes, laid, np.zeros((*laid.tokens.shape, 4), np.float32))
     assert families.names[families.family[matches.profile[0]]] == "mir-7"
     assert laid.positions[0, matches.starts[0, 0], 0] == 70 + 10
-    assert matches.odds[0].min() > 15 > matches.odds[1].max()
+    assert matches.odds[0, :2].min() > 15 > matches.odds[1].max()
 
 
 def test_known_arms_are_masked_on_both_strands():
@@ -118,10 +118,12 @@ def test_weights_are_recovered_from_their_own_verdicts():
     rng, table = np.random.default_rng(0), np.zeros(20_000, CANDIDATE)
     table["gate"], table["logit"], table["anchor"] = rng.normal(1, 2, (3, len(table)))
     table["excess"], table["variety"] = rng.exponential(0.1, len(table)), 1
-    truth = reweighted(FIRST_GUESS, "hairpin", bias=-4.0, gate=0.5, classifier=2.0)
+    truth = reweighted(FIRST_GUESS["animal"], "hairpin", bias=-4.0, gate=0.5, classifier=2.0)
     truth = reweighted(truth, "repeat", excess=15.0)
     true = rng.random(len(table)) < expit(Scorer(truth).odds(table))
     spreads = {"hairpin": {"bias": 9, "gate": 2, "classifier": 2}, "repeat": {"excess": 9}}
-    fitted = fit_weights([Sample(table, true, np.ones(len(table)))], FIRST_GUESS, spreads, 1)
+    fitted = fit_weights(
+        [Sample(table, true, np.ones(len(table)))], FIRST_GUESS["animal"], spreads, 1
+    )
     for term in spreads:
         assert fitted[term] == pytest.approx(truth[term], rel=0.15)
