@@ -1,3 +1,3 @@
 """mirscan finds microRNA precursors in whole genomes."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
