@@ -123,7 +123,9 @@ def evidence(scans: Scans) -> None:
             screen, weights = (
                 {k: x[k] for k in ("hairpin", "traits")} for x in (part.screen, part.weights)
             )
-            families = replace(part.families, rules=replace(part.families.rules, sought=999))
+            families = replace(
+                part.families, rules=replace(part.families.rules, sought=999, sought_widespread=999)
+            )
             model = model.with_clade(
                 clade, replace(part, screen=screen, weights=weights, families=families)
             )

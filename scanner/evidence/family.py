@@ -29,6 +29,7 @@ class FamilyTerm(Term):
     other: float
     widespread: float
     drift: float  # for how far the bases outside the seed have drifted, where they have
+    certain: float  # for how far a widespread family's match outdoes what is recognised
     mobile: float  # the cost of being a sure copy of a transposon
     # Even a perfect match may be a pseudogene, or the transposon that its family arose from.
     most_widespread: float
@@ -40,6 +41,7 @@ class FamilyTerm(Term):
         odds = self.bias + self.widespread * candidates["widespread"]
         odds += self.anchor * candidates["anchor"] + self.other * candidates["other"]
         odds += self.drift * np.minimum(candidates["rest"], 0)
+        odds += self.certain * np.maximum(candidates["match"] - 1, 0) * candidates["widespread"]
         most = np.where(candidates["widespread"], self.most_widespread, self.most_other)
         credit = np.logaddexp(0, np.minimum(odds, most * np.tanh(np.maximum(odds, 0) / most)))
         return np.where(candidates["mobile"], -self.mobile * sureness(candidates), credit)

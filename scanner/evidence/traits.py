@@ -8,7 +8,7 @@ import numpy as np
 
 from scanner.evidence.term import Candidates, Inputs, Odds, Term
 from scanner.models.stem.columns import PAIRED, SYMBOLS, Columns
-from scanner.sequences import A, C, Codes, G, U
+from scanner.sequences import A, C, Codes, G, N, U
 
 LOWER_STEM = 11  # columns below the duplex: one turn of the helix, which Drosha measures
 # Each is scaled to lie around 0 with a spread of about 1.
@@ -53,7 +53,7 @@ class TraitsTerm(Term):
 def describe_stems(
     candidates: Candidates, codes: Codes, columns: Columns, arms: np.ndarray
 ) -> None:
-    """Fill in the term's column, given each candidate's arms in `codes`."""
+    """Fill in `traits` and `cut_short`, given each candidate's arms in `codes`."""
     paired, (left, right) = columns.tokens >= PAIRED, np.divmod(columns.tokens % PAIRED, SYMBOLS)
     index = np.arange(columns.tokens.shape[1])
     inner, outer = (
@@ -82,4 +82,5 @@ def describe_stems(
         2 * (codes[np.where(guide, arms[:, 2], arms[:, 0])] == U) - 1,
         2.0 * guide - 1,
     ]
+    candidates["cut_short"] = count((left == N) | (right == N), lower) / LOWER_STEM
     candidates["traits"] = np.clip(traits, -3, 3).T

@@ -32,6 +32,7 @@ class MatchRules:
     widespread: float  # species that make a family so
     believed: float  # nats of strength from which a widespread family places the arms
     sought: float  # nats; an anchor this good is worth a search for its star
+    sought_widespread: float  # the same in a widespread family, if its star then pairs well
     named: float  # log odds of its family against a new one, from which a hit bears the name
     start_bonus: float  # nats for an arm that starts where its recognised family's does
     guide_bonus: float  # logits for the arm that a recognised family always uses
@@ -86,16 +87,19 @@ class Families:
         odds[:, 0] += self.prior[:, None]
         return np.rint(UNITS * odds).astype(np.int16)
 
-    def anchors(self, least: float, families: NDArray[np.bool_]) -> "AnchorSearch":
-        """A search for the anchors of some families that match by `least` nats."""
-        odds, bar = self._anchor_odds, round(UNITS * least)
-        profiles = np.flatnonzero(families[self.family] & (odds.max(axis=2).sum(axis=1) >= bar))
+    def anchors(self, least: NDArray[np.float64]) -> "AnchorSearch":
+        """A search for the anchors that match by the nats that `least` gives for their family."""
+        odds, bars = self._anchor_odds, np.rint(UNITS * least[self.family])
+        profiles = np.flatnonzero(odds.max(axis=2).sum(axis=1) >= bars)
         index = np.searchsorted(self.seed[profiles], np.arange(SEEDS + 1)).astype(np.int32)
-        return AnchorSearch(profiles, np.diff(index) > 0, index, odds[profiles], bar)
+        return AnchorSearch(
+            profiles, np.diff(index) > 0, index, odds[profiles], bars[profiles].astype(int)
+        )
 
     @cached_property
     def sought(self) -> "AnchorSearch":
-        return self.anchors(self.rules.sought, ~self.mobile)
+        least = np.where(self.widespread, self.rules.sought_widespread, self.rules.sought)
+        return self.anchors(np.where(self.mobile, np.inf, least))
 
     def match(self, codes: Codes, columns: Columns, cuts: np.ndarray) -> Matches:
         """Match each stem. A match counts for more where `cuts` expect an arm to start."""
@@ -117,12 +121,12 @@ class AnchorSearch(NamedTuple):
     known: NDArray[np.bool_]  # by seed: whether a profile has it
     first: NDArray[np.int32]  # by seed: the first that does
     odds: NDArray[np.int16]
-    bar: int
+    bars: NDArray[np.int64]
 
-    def find(self, codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
-        """Where an anchor starts, whatever lies around it, and its best profile."""
-        starts, entries = _find_anchors(codes, self.known, self.first, self.odds, self.bar).T
-        return starts, self.profiles[entries]
+    def find(self, codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float64]]:
+        """Where an anchor starts, whatever lies around it; its best profile; and its nats."""
+        starts, entries, odds = _find_anchors(codes, self.known, self.first, self.odds, self.bars).T
+        return starts, self.profiles[entries], odds / UNITS
 
 
 @kernel
@@ -131,10 +135,10 @@ def _find_anchors(
     known: NDArray[np.bool_],
     first: NDArray[np.int32],
     odds: NDArray[np.int16],
-    bar: int,
+    bars: NDArray[np.int64],
 ) -> NDArray[np.int64]:
-    """A row for each anchor: its start, and its row of `odds`."""
-    found = np.empty((len(codes), 2), np.int64)
+    """A row for each anchor: its start, its row of `odds` and its score."""
+    found = np.empty((len(codes), 3), np.int64)
     starts, seeds = np.empty(BLOCK + 1, np.int64), np.empty(BLOCK + 1, np.uint64)
     seed, count, last = np.uint64(0), 0, len(codes) - ARM + SEED[1]
     for block in range(0, last, BLOCK):
@@ -146,15 +150,15 @@ def _find_anchors(
             starts[passed], seeds[passed] = end + 1 - SEED[1], seed
             passed += np.uint64(known[seed])
         for k in range(passed):
-            start, best, winner = np.uint64(max(starts[k], 0)), bar - 1, -1
+            start, best, winner = np.uint64(max(starts[k], 0)), -(2**15), -1
             for entry in range(first[seeds[k]], first[seeds[k] + np.uint64(1)]):
                 score = 0
                 for offset in range(np.uint64(ARM)):
                     score += odds[np.uint64(entry), offset, codes[start + offset]]
-                if score > best:
+                if score > best and score >= bars[np.uint64(entry)]:
                     best, winner = score, entry
             if winner >= 0 and starts[k] >= 0:
-                found[count, 0], found[count, 1] = starts[k], winner
+                found[count, 0], found[count, 1], found[count, 2] = starts[k], winner, best
                 count += 1
     return found[:count].copy()
 

@@ -26,32 +26,30 @@ class Geometry:
 # The scorings come from a random search for the fewest stems in the training genomes at a fixed
 # recall of known precursors.
 ANIMAL = Geometry(
-    128,
-    Scoring(20, 4, 3, 17, 16, 31, 38, 16, 200),
-    64,
-    13,
-    -15.0,
-    16,
-    460,
-    12,
-    (0.0,) * 8,
-    0.0,
-    4.0,
+    window=128,
+    scoring=Scoring(20, 4, 3, 17, 16, 31, 38, 16, 200),
+    flank=64,
+    lower_stem=13,
+    max_mfe=-15.0,
+    min_pairs=16,
+    longest=460,
+    kept_loop=8,  # half of a typical loop
+    arm_lengths=(0.0,) * 8,
+    overhang_cost=0.0,
+    read_bonus=4.0,  # a dozen reads then overrule the networks anywhere
 )
-# Dicer-like 1 cuts 20 to 22 nt, and the longer arms in the databases are mostly siRNAs.
-PLANT_ARMS = (-5.0, -1.5, 0.0, -1.5, -6.0, -6.0, -9.0, -9.0)
-# Few plant precursors are known with their flanks, so the networks are kept from learning any.
 PLANT = Geometry(
-    400,
-    Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215),
-    NO_FLANK,
-    17,
-    -20.0,
-    16,
-    660,
-    40,
-    PLANT_ARMS,
-    1.0,
-    4.0,
+    window=400,
+    scoring=Scoring(20, 5, 3, 17, 19, 37, 22, 24, 215),
+    flank=NO_FLANK,  # few plant precursors are known with theirs, so none is learned
+    lower_stem=17,
+    max_mfe=-20.0,
+    min_pairs=16,
+    longest=660,
+    kept_loop=40,
+    # Dicer-like 1 cuts 20 to 22 nt, and the longer arms in the databases are mostly siRNAs.
+    arm_lengths=(-5.0, -1.5, 0.0, -1.5, -6.0, -6.0, -9.0, -9.0),
+    overhang_cost=1.0,
+    read_bonus=4.0,
 )
 GEOMETRIES = {"animal": ANIMAL, "plant": PLANT}

@@ -13,7 +13,7 @@ def from_format_1(header: Header, tensors: Tensors) -> tuple[Header, Tensors]:
     """Format 1 left these values to the program."""
     cutoff = header["animal"]["limits"]["cutoff"] + 1.5
     new = {"virus": {"log_odds": 3.0, "fold_shift": 1.5, "cutoff": cutoff, "without": ["repeat"]}}
-    for name, longest, kept_loop in ("animal", 460, 12), ("plant", 660, 40):
+    for name, longest, kept_loop in ("animal", 460, 8), ("plant", 660, 40):
         new[name] = _clade(header[name], longest, kept_loop)
         families, profiles = len(header[name]["names"]), len(tensors[f"{name}/families/seed"])
         tensors = tensors | {
@@ -65,7 +65,8 @@ def _clade(old: Header, longest: int, kept_loop: int) -> Header:
             "recognised": 14.0,
             "widespread": 16,
             "believed": 14.0,
-            "sought": 11.0,
+            "sought": 12.0,
+            "sought_widespread": 12.0,
             "named": 3.0,
             "start_bonus": 8.0,
             "guide_bonus": 6.0,
@@ -81,13 +82,14 @@ def _terms(old: Header) -> Header:
 
     return {
         "hairpin": taken("bias", "gate", "classifier", "stability")
-        | {"stable": 0.55, "long_loop": 0.0, "ordinary_loop": 60},
+        | {"stable": 0.55, "long_loop": 0.0, "cut_short": 0.0, "ordinary_loop": 60},
         "family": taken("anchor", "other", "widespread")
         | {
             "bias": old["family_bias"],
             "most_widespread": 18.0,
             "most_other": 12.0,
             "drift": 0.0,
+            "certain": 0.0,
             "mobile": 0.0,
         },
         "repeat": taken("excess", "tandem", "monotony", "excuse")

@@ -82,7 +82,10 @@ def _clear_kingdom(model: Model, codes: Codes) -> str | None:
 def _witnesses(whole: Part, model: Model, threads: int) -> dict[str, set[tuple[int, str]]]:
     """For each kingdom, the records that hold a sure gene of a widespread family, and its name."""
     families = {x: model.of(x).families for x in GEOMETRIES}
-    searches = {x: own.anchors(WITNESS_ANCHOR, own.widespread) for x, own in families.items()}
+    searches = {
+        x: own.anchors(np.where(own.widespread, WITNESS_ANCHOR, np.inf))
+        for x, own in families.items()
+    }
 
     def search(span: Span) -> list[tuple[str, int, str]]:
         found = []
@@ -90,7 +93,7 @@ def _witnesses(whole: Part, model: Model, threads: int) -> dict[str, set[tuple[i
         for reverse, codes in enumerate((forward, reverse_complement(forward))):
             for kingdom, wanted in searches.items():
                 own, window = families[kingdom], model.of(kingdom).geometry.window
-                anchors, profiles = wanted.find(codes)
+                anchors, profiles, _ = wanted.find(codes)
                 if not len(anchors):
                     continue
                 sure = (

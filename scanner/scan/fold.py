@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.evidence.family import FamilyTerm
+from scanner.evidence.family import FamilyTerm, recognised
 from scanner.evidence.reads.piles import depths, hairpin_codes, pile_on
 from scanner.evidence.scorer import CANDIDATE
 from scanner.evidence.term import Candidates, Inputs
@@ -25,17 +25,8 @@ from scanner.stems import stems_of
 FLANK = 40  # nt handed to the classifier on each side
 BATCH = 32  # candidates in a unit of work
 # What the folded structure tells better than the swept stem did.
-REVISED = [
-    "logit",
-    "stability",
-    "guide",
-    "cuts",
-    "seed",
-    "sketch",
-    "traits",
-    "embedding",
-    *FamilyTerm.columns,
-]
+OF_THE_FOLD = ["logit", "stability", "embedding"]
+OF_THE_ARMS = ["guide", "cuts", "seed", "sketch", "traits", *FamilyTerm.columns]
 
 Excerpt = tuple[str, str, str]  # a hairpin, and its upstream and downstream flanks
 
@@ -104,14 +95,19 @@ def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
         hairpins.append(replace(folded(short), upstream=upstream, downstream=downstream))
     piles = batch.depths and [x[rows] for x, rows in zip(batch.depths, kept, strict=True)]
     revised, passed = classify_hairpins(clade, hairpins, search.window, piles)
-    for column in REVISED:
-        candidates[column] = revised[column]
-    last_base = np.array([0, 1, 0, 1])
+    last_base, arms = np.array([0, 1, 0, 1]), candidates["arms"].copy()
     for row in np.flatnonzero(passed):
-        short_arms, sequence = revised["arms"][row], batch.excerpts[row][0]
-        candidates["arms"][row] = arms = kept[row][short_arms - last_base] + last_base
-        passed[row] = (np.diff(arms)[::2] == np.diff(short_arms)[::2]).all()
-        if passed[row] and len(kept[row]) < len(sequence):
+        arms[row] = kept[row][revised["arms"][row] - last_base] + last_base
+    passed &= (np.diff(arms)[:, ::2] == np.diff(revised["arms"])[:, ::2]).all(axis=1)
+    # The best structure may pair a known guide with something else. Its gene is still there.
+    overruled = recognised(candidates) & ~(passed & recognised(revised))
+    candidates[OF_THE_FOLD] = revised[OF_THE_FOLD]
+    revised["arms"] = arms
+    for column in "arms", *OF_THE_ARMS:
+        candidates[column][~overruled] = revised[column][~overruled]
+    passed |= overruled
+    for row in np.flatnonzero(passed):
+        if len(kept[row]) < len(batch.excerpts[row][0]):
             hairpins[row] = fold(*batch.excerpts[row])
     return Calls(candidates[passed], list(compress(hairpins, passed)))
 

@@ -13,12 +13,16 @@ _MATCH_RULES = MatchRules(
     widespread=16,
     believed=1.0,  # a seed at a likely 5' end, and little else
     sought=12.0,  # chance gives about five such anchors in a Mb
+    sought_widespread=6.0,  # and hundreds of these
     named=1.4,  # four to one
     start_bonus=8.0,
     guide_bonus=6.0,
 )
 # A plant's guide pairs with its targets from end to end, so its seed alone says little.
-MATCH_RULES = {"animal": _MATCH_RULES, "plant": replace(_MATCH_RULES, believed=8.0, named=3.0)}
+MATCH_RULES = {
+    "animal": _MATCH_RULES,
+    "plant": replace(_MATCH_RULES, believed=8.0, sought_widespread=10.0, named=3.0),
+}
 COPY_RULES = CopyRules(
     free_copies=3,  # paralogues and haplotigs
     whole_quantile=0.2,
@@ -53,7 +57,8 @@ _FIRST_GUESS: TermWeights = {
         "classifier": 1.4,
         "stability": 4.0,
         "stable": 0.55,
-        "long_loop": 1.0,
+        "long_loop": 0.6,
+        "cut_short": 4.0,  # a gene cut at its arms loses about 5, and a false hairpin less
         "ordinary_loop": 45,
     },
     "traits": dict.fromkeys(TRAITS, 0.0),
@@ -63,6 +68,7 @@ _FIRST_GUESS: TermWeights = {
         "other": 0.3,
         "widespread": 2.0,
         "drift": 0.0,
+        "certain": 3.0,
         "mobile": 8.0,
         "most_widespread": 18.0,
         "most_other": 12.0,
@@ -127,6 +133,7 @@ FIRST_GUESS = {
             gate=0.8,
             classifier=0.8,
             ordinary_loop=200,
+            cut_short=0.0,
         ),
         "family",
         bias=-3.0,
