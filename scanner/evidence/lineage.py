@@ -39,7 +39,7 @@ class LineageTerm(Term):
         np.maximum.at(best, family, member)
         ratio, expected = expectation(repertoires, found, self.doubt)
         shift = self.slope * np.log(ratio[family])
-        whole = inputs.scanned / inputs.part.bases
+        whole = inputs.scanned / max(inputs.part.bases, 1)
         shift += self.absent * whole * expected[family] * (member >= best[family])
         return np.logaddexp(new, known + np.minimum(shift, self.limit))
 

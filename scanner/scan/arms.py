@@ -57,7 +57,7 @@ def place_arms(
         guides = np.where(
             five == three,
             guides,
-            guides + geometry.read_bonus * np.log((three + 0.2) / (five + 0.2)),
+            guides + geometry.read_bonus * np.log((three + 1) / (five + 1)),
         )
         candidates["stacked"] = five + three > 0
         at_arms = columns.positions == arms[:, None, ::2]

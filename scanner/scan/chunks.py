@@ -12,7 +12,8 @@ from scanner.evidence.tandem import REACH, Tandem
 from scanner.genome.pieces import Part, cut
 from scanner.genome.regions import Span, merge
 from scanner.models.model import CladeModel, Model
-from scanner.sequences import Codes
+from scanner.models.stem.columns import LONGEST_STEM
+from scanner.sequences import Codes, N
 
 UNSURE_GAP = 20_000  # nt; unsure bases that are nearer than this share a second look
 
@@ -23,11 +24,16 @@ class Search:
 
     clade: str
     bases: int  # in the input, which sets how much can be folded
-    window: int  # nt: the longest hairpin that is read whole
+    window: int  # nt: the longest hairpin that is swept
     longest: int  # nt: the longest that is sought
 
     def model_in(self, model: Model) -> CladeModel:
         return model.of(self.clade).for_size(self.bases)
+
+    @property
+    def read_whole(self) -> int:
+        """A longer hairpin is read without the middle of its loop."""
+        return min(self.window, LONGEST_STEM)
 
     @property
     def margin(self) -> int:
@@ -43,6 +49,7 @@ class Chunk:
     codes: Codes
     other_allele: Codes | None = None  # if a base is not sure
     stacks: np.ndarray | None = None  # of reads
+    repeated: NDArray[np.bool_] | None = None  # the bases that copy a small circle's start
     centres: tuple[np.ndarray, ...] = ()  # of the windows to fold on each strand, if any
 
     @property
@@ -56,7 +63,11 @@ class Chunk:
 
     @cached_property
     def tandem(self) -> Tandem:
-        return Tandem(self.codes)
+        return Tandem(
+            self.codes
+            if self.repeated is None
+            else np.where(self.repeated, np.uint8(N), self.codes)
+        )
 
     def owns(self, positions: np.ndarray) -> NDArray[np.bool_]:
         """Which positions, on either strand, are outside the margins."""
@@ -113,12 +124,16 @@ class Strand:
 def chunks(
     part: Part, spans: Iterable[Span], size: int, margin: int, reads: Reads | None = None
 ) -> Iterator[Chunk]:
+    small_circles = (part.genome.circular & (part.genome.lengths <= REACH)).any()
     for start, end in cut(spans, size):
         low, high = start - margin, end + margin
         codes = part.codes(low, high)
         other = part.codes(low, high, 1) if part.genome.unsure else None
         other = None if other is None or np.array_equal(codes, other) else other
-        yield Chunk(start, end, codes, other, reads.stacks_in(low, high) if reads else None)
+        repeated = ~part.outside_overhangs(np.arange(low, high)) if small_circles else None
+        yield Chunk(
+            start, end, codes, other, reads.stacks_in(low, high) if reads else None, repeated
+        )
 
 
 def widened(spans: Iterable[Span], margin: int, size: int) -> list[Span]:

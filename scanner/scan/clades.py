@@ -18,7 +18,7 @@ PIECES, PIECE_LENGTH = 500, 2000  # sampled for the signature, and their nt
 # further. Yeast is as near one kingdom as the other, and bacteria are near neither.
 NEAR, LEAD = 0.14, 1.25
 WITNESSES = 2  # widespread families that show a kingdom to be present
-WITNESS_ANCHOR = 18.0  # nats; with a plain duplex, chance gives far less than one in a Gb
+WITNESS_ANCHOR = 15.0  # nats in a Mb; with a plain duplex, chance gives one in a thousand inputs
 BARREN = 20_000_000  # bases; so many without one such family overrule the composition
 TELLING = 100_000  # bases; a shorter record's composition does not overrule its neighbours'
 SIGNATURE_BASES = 300_000  # of a record
@@ -81,10 +81,10 @@ def _clear_kingdom(model: Model, codes: Codes) -> str | None:
 
 def _witnesses(whole: Part, model: Model, threads: int) -> dict[str, set[tuple[int, str]]]:
     """For each kingdom, the records that hold a sure gene of a widespread family, and its name."""
+    least = WITNESS_ANCHOR + np.log(max(whole.bases / 1e6, 1)) / 2
     families = {x: model.of(x).families for x in GEOMETRIES}
     searches = {
-        x: own.anchors(np.where(own.widespread, WITNESS_ANCHOR, np.inf))
-        for x, own in families.items()
+        x: own.anchors(np.where(own.widespread, least, np.inf)) for x, own in families.items()
     }
 
     def search(span: Span) -> list[tuple[str, int, str]]:

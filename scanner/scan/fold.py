@@ -80,7 +80,7 @@ def batches(candidates: Candidates, inputs: Inputs) -> Iterator[Batch]:
 def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
     """Fold the candidates, drop those that are no hairpins, and classify the rest.
 
-    One that is longer than the window is classified without the middle of its loop, whose own
+    One that is too long to be read whole is classified without the middle of its loop, whose own
     structure says nothing of the duplex and may hide it.
     """
     search, batch = task
@@ -89,7 +89,7 @@ def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
     for (sequence, upstream, downstream), arms in zip(
         batch.excerpts, candidates["arms"].tolist(), strict=True
     ):
-        ends = len(sequence) if len(sequence) <= search.window else clade.geometry.kept_loop
+        ends = len(sequence) if len(sequence) <= search.read_whole else clade.geometry.kept_loop
         kept.append(bridge(0, len(sequence), arms[1:3], min(ends, arms[2] - arms[1])))
         short = "".join([sequence[k] for k in kept[-1]])
         hairpins.append(replace(folded(short), upstream=upstream, downstream=downstream))

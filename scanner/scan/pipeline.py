@@ -97,7 +97,9 @@ class Stages:
     def propose(self) -> Candidates:
         """The candidates of every source, in order of start."""
         genome, settings, search = self.part.genome, self.settings, self.search
-        spans = [(0, genome.size)] if self.regions is None else self.regions
+        spans = (
+            [(0, genome.size)] if self.regions is None else _with_overhangs(self.part, self.regions)
+        )
         spans = widened(
             spans, search.window // 2 if settings.exhaustive else REGION_MARGIN, genome.size
         )
@@ -155,6 +157,17 @@ def warm_up(model: Model) -> None:
     import scanner.models.stem.network  # noqa: F401
 
     Tandem(np.full(1, N, np.uint8))
+
+
+def _with_overhangs(part: Part, regions: list[Span]) -> list[Span]:
+    """A hairpin near a circle's start is scored in the copy of that start."""
+    genome, records = (
+        part.genome,
+        np.unique(part.records_of(np.array([start for start, _ in regions], int))),
+    )
+    circles = records[genome.circular[records]]
+    ends = (genome.offsets + genome.lengths)[circles], (genome.offsets + genome.extents)[circles]
+    return [*regions, *np.transpose(ends).tolist()]
 
 
 def _named(genome: Genome, regions: list[Span]) -> Iterator[tuple[str, int, int]]:

@@ -83,12 +83,20 @@ def rank(
     kept = [x for x, stays in zip(best_first, _one_to_a_locus(best_first), strict=True) if stays]
     if regions is not None:
         starts, ends = np.array([*regions, (inf, inf)]).T
-        shifts = [x.start - _first_turn(genome, x.start) for x in kept]
-        kept = [
-            x
-            for x, k in zip(kept, shifts, strict=True)
-            if starts[ends.searchsorted(x.start - k, "right")] < x.end - k
-        ]
+
+        def in_a_region(x: Scored) -> bool:
+            length = genome.lengths[record := genome.locate(x.start)[0]]
+            turns = [0, length] if x.end > genome.offsets[record] + length else [0]
+            spans = (
+                (
+                    max(x.start - k, genome.offsets[record]),
+                    min(x.end - k, genome.offsets[record] + length),
+                )
+                for k in turns
+            )
+            return any(a < b and starts[ends.searchsorted(a, "right")] < b for a, b in spans)
+
+        kept = list(filter(in_a_region, kept))
     if skip_masked:
         kept = [x for x in kept if genome.masked(x.start, x.end).mean() <= 0.5]
     return tuple(_hit(x, number, genome) for number, x in enumerate(kept, 1))

@@ -12,7 +12,9 @@ from scanner.models.model import Limits
 def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
     """Without those that plainly lose their locus to another."""
     starts, ends, reverse = candidates["start"], candidates["end"], candidates["reverse"]
-    odds = Scorer(inputs.model.screen).odds(candidates, inputs)
+    odds = Scorer(inputs.model.screen).odds(candidates, inputs) - fold_cost(
+        candidates, inputs.model.limits
+    )
     a, b = overlapping(candidates)
     # Equal odds go to the first on its own strand, so that a mirrored genome chooses alike.
     onset, finish = np.where(reverse, [-ends, -starts], [starts, ends])

@@ -114,7 +114,7 @@ def from_duplexes(model: CladeModel, strand: Strand, duplexes: Duplexes) -> Cand
     geometry, window = model.geometry, strand.search.window
     pieces = []
     for start, loop in zip(duplexes.starts.tolist(), duplexes.loops.tolist(), strict=True):
-        fits = 2 * (ARM + geometry.lower_stem) + loop <= window
+        fits = 2 * (ARM + geometry.lower_stem) + loop <= strand.search.read_whole
         inner = start + ARM, start + ARM + loop
         piece = bridge(
             start - CONTEXT, inner[1] + ARM + CONTEXT, inner, loop if fits else geometry.kept_loop

@@ -98,7 +98,7 @@ def _is_plant_mirna(
     sizes = [arm.end - arm.start for arm in (five, three)]
     skipped = np.abs(np.diff(duplex, axis=0)) - 1
     libraries = sum(a + b > 0 for a, b in zip(five.counts, three.counts, strict=True))
-    needed = 4 if min(sizes) >= 23 else min(2, len(five.counts))
+    needed = 4 if max(sizes) >= 23 else min(2, len(five.counts))
     return bool(
         length <= 300 + 34  # their limit is on the foldback, and a hit adds lower stem
         and all(20 <= size <= 24 for size in sizes)

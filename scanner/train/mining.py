@@ -42,6 +42,7 @@ class Mined:
     clade: str
     data: Labelled  # all with their flanks. The first rows are those of `candidates`
     candidates: np.ndarray
+    offsets: NDArray[np.float64]  # the log odds that each has from the rest of the genome
     per_mb: NDArray[np.float64]  # how many like each candidate a Mb of the genome holds
     ordinary: list[Hairpin]  # easy negatives, none of them in `data`
 
@@ -73,6 +74,9 @@ def mine_genome(
         )
         clade, listed = stages.clade, stages.shortlist(listed)
         odds = Scorer(model.of(clade).screen).odds(listed, stages.inputs)
+        afar = dict(
+            zip(places_of(listed), odds - Scorer(model.of(clade).screen).odds(listed), strict=True)
+        )
         finders = _finders(listed, odds, genes)
         if len(finders) < LEAST_FOUND * len(genes):
             raise DataError(
@@ -104,7 +108,9 @@ def mine_genome(
     easy = ordinary_hairpins(genome, geometry, rng.choice(lengths, ORDINARY), rng, known + likely)
     extra = Labelled.of(missed, easy[::2])
     data = Labelled([*hairpins, *extra.hairpins], np.concatenate([true, extra.labels]))
-    return Mined(clade, data, found, per_mb, easy[1::2])
+    return Mined(
+        clade, data, found, np.array([afar[x] for x in places_of(found)]), per_mb, easy[1::2]
+    )
 
 
 def thin(

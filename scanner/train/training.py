@@ -17,6 +17,7 @@ from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import CladeModel, Model
 from scanner.models.protocol import Classifier
 from scanner.progress import Progress, silent
+from scanner.scan.shortlist import fold_cost
 from scanner.train.calibration import Sample
 from scanner.train.labelled import Labelled, split
 from scanner.train.mining import Mined
@@ -171,14 +172,20 @@ def _held_out(mined: Mined, validation: Labelled, model: CladeModel) -> Sample:
     """The validation set's candidates that a scan would fold, standing for all of the genome's."""
     count, held = len(mined.candidates), set(validation.hairpins)
     true = mined.data.labels[:count]
-    folded = Scorer(model.screen).odds(mined.candidates) >= model.limits.fold
+    odds = Scorer(model.screen).odds(mined.candidates) + mined.offsets
+    folded = odds - fold_cost(mined.candidates, model.limits) >= model.limits.fold
     rows = np.flatnonzero(folded & [x in held for x in mined.data.hairpins[:count]])
     whole, part = (np.bincount(true[x], mined.per_mb[x], 2) for x in (folded, rows))
     classes = true[rows].astype(int)
     candidates, hairpins = mined.candidates[rows], mined.data.take(rows).hairpins
     if hairpins:
         candidates["logit"] = model.classifier.logits(hairpins)
-    return Sample(candidates, true[rows], mined.per_mb[rows] * whole[classes] / part[classes])
+    return Sample(
+        candidates,
+        true[rows],
+        mined.per_mb[rows] * whole[classes] / part[classes],
+        offset=mined.offsets[rows],
+    )
 
 
 def _figures(odds: np.ndarray, labels: np.ndarray) -> dict[str, float]:

@@ -3,7 +3,7 @@
 A read fits where its first PREFIX bases match exactly and so does the rest, but for a tail.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -27,9 +27,12 @@ PREFIX = 18  # nt; the shortest read
 WORD = 32  # nt; the longest
 LONGEST_MIRNA = 26  # nt; longer reads are piRNAs and pieces of other RNA
 TAIL = 3  # nt at the 3' end that need not match
-MOST_PLACES = 40  # a read with more marks no stack, though it counts on any hairpin that it fits
+# A read with more places in one copy of the genome marks no stack.
+MOST_PLACES = 40
+SINGLE_COPY = 0.15  # the quantile of the reads' places that tells how many copies the input holds
 NOTABLE = 10  # per Mb: so many of the deepest stacks of each kind are worth the search for a stem
 COUNTED_PLACES = 1000  # places are counted no further
+MOST_VISITS = 20_000  # of one prefix; so a microsatellite costs no more than any other sequence
 
 READ = np.dtype([("word", "u8"), ("length", "u1"), ("library", "u2"), ("count", "i8")], align=True)
 # The reads of a miRNA's length that share a 5' end. `kind` is their usual length and first base.
@@ -54,12 +57,13 @@ class Reads:
     places: NDArray[np.int32]  # by prefix: where its commonest read fits
     stacks: np.ndarray  # STACK records in order of their 5' base in the spool
     libraries: tuple[LibraryCounts, ...]
-    bases: int  # of the genome
+    bases: int  # of the input
+    depth: int  # how many copies of a genome it holds, as in a polyploid or a file of strains
 
     @property
     def megabases(self) -> float:
         """For the density of stacks, which a very small input would overstate."""
-        return max(self.bases / 1e6, 10)
+        return max(self.bases / self.depth / 1e6, 10)
 
     def stacks_in(self, start: int, end: int) -> np.ndarray:
         return self.stacks[slice(*self.starts.searchsorted([start, end]))]
@@ -116,21 +120,26 @@ def place_reads(
         kept = part.outside_overhangs(np.int64(span[0]) + positions)
         return origin, codes, positions[kept] + WORD, by_slot[slots[kept]]
 
-    places, placed = np.zeros(len(prefixes), np.int32), np.zeros(len(reads), bool)
-    found, size = [np.zeros((0, 5), np.int64)], part.genome.size
-    for origin, codes, positions, groups in map_on_threads(
-        search, cut([(0, size)], PIECE), threads
-    ):
-        rows = _place(codes, positions, groups, reads, bounds, commonest, places, placed)
-        rows[:, 0] += origin
-        found.append(rows)
-        progress("Placing reads", min(origin + WORD + PIECE, size), size)
-    rows = np.concatenate(found)
-    rows = rows[places[rows[:, 2]] <= MOST_PLACES]
-    stacks = np.zeros(len(rows), STACK)
-    stacks["start"], stacks["reverse"], group, stacks["depth"], stacks["length"] = rows.T
-    stacks["places"] = places[group]
-    stacks["kind"] = kind_of(stacks["length"], prefixes[group] >> 2 * (PREFIX - 1))
+    places, visits = np.zeros((2, len(prefixes)), np.int32)
+    placed, size = np.zeros(len(reads), bool), part.genome.size
+
+    def sweep(task: str, counts: np.ndarray) -> Iterator[np.ndarray]:
+        for origin, codes, positions, groups in map_on_threads(
+            search, cut([(0, size)], PIECE), threads
+        ):
+            rows = _place(
+                codes, positions, groups, reads, bounds, commonest, counts, visits, placed
+            )
+            progress(task, min(origin + WORD + PIECE, size), size)
+            yield _stacks(rows, origin, places, prefixes)
+
+    # The first pass counts places, so that the second need not hold the stacks of repeats.
+    for _ in sweep("Counting the reads' places", places):
+        pass
+    depth = int(np.quantile(places[places > 0], SINGLE_COPY)) if places.any() else 1
+    wanted_again = (places > 0) & (places <= min(MOST_PLACES * depth, COUNTED_PLACES - 1))
+    visits[:] = np.where(wanted_again, 0, MOST_VISITS)
+    stacks = np.concatenate([np.zeros(0, STACK), *sweep("Placing reads", np.zeros_like(places))])
     placed &= reads["length"] <= LONGEST_MIRNA
     totals = np.bincount(reads["library"][placed], reads["count"][placed], len(libraries))
     counts = (
@@ -139,9 +148,17 @@ def place_reads(
     )
     stacks = _with_overhangs(stacks, part)
     stacks = stacks[np.argsort(stacks["start"], kind="stable")]
-    index = Reads(reads, prefixes, bounds, places, stacks, tuple(counts), part.bases)
+    index = Reads(reads, prefixes, bounds, places, stacks, tuple(counts), max(part.bases, 1), depth)
     stacks["notable"] = index.rivals(stacks["kind"], stacks["depth"]) <= NOTABLE * index.megabases
     return index
+
+
+def _stacks(rows: np.ndarray, origin: int, places: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+    stacks = np.zeros(len(rows), STACK)
+    starts, stacks["reverse"], groups, stacks["depth"], stacks["length"] = rows.T
+    stacks["start"], stacks["places"] = origin + starts, places[groups]
+    stacks["kind"] = kind_of(stacks["length"], prefixes[groups] >> 2 * (PREFIX - 1))
+    return stacks
 
 
 def _with_overhangs(stacks: np.ndarray, part: Part) -> np.ndarray:
@@ -217,6 +234,7 @@ def _place(
     bounds: NDArray[np.int64],
     commonest: NDArray[np.int64],
     places: NDArray[np.int32],
+    visits: NDArray[np.int32],
     placed: NDArray[np.bool_],
 ) -> NDArray[np.int64]:
     """Count the places, and mark the reads that fit.
@@ -227,20 +245,21 @@ def _place(
     for row in range(len(positions)):
         for which in range(4):
             group, reverse = groups[row, which // 2], which % 2 == 1
-            if group < 0 or places[group] >= COUNTED_PLACES:
+            if group < 0 or places[group] >= COUNTED_PLACES or visits[group] >= MOST_VISITS:
                 continue
             start = positions[row] + (PREFIX - 1) * reverse
             text, known = text_at(codes, start, reverse)
             usual, depth = reads[commonest[group]], 0
             if not matched(usual.word, PREFIX, text, known):
                 continue
+            visits[group] += 1
             for k in range(bounds[group], bounds[group + 1]):
                 if matched(reads[k].word, reads[k].length, text, known):
                     placed[k] = True
                     depth += reads[k].count * (reads[k].length <= LONGEST_MIRNA)
             if matched(usual.word, usual.length, text, known):
                 places[group] += 1
-                if depth and places[group] <= MOST_PLACES:
+                if depth:
                     stacks[count, 0], stacks[count, 1], stacks[count, 2] = start, reverse, group
                     stacks[count, 3], stacks[count, 4] = depth, usual.length
                     count += 1

@@ -85,6 +85,7 @@ class ReadsTerm(Term):
         # A read with very many places marks no stack, and counts only for a known family.
         for row in np.flatnonzero((inside > 0) | (candidates["match"] >= 1)):
             _measure(candidates[row], reads, genome)
+        pile["places"] /= reads.depth
         kinds = kind_of(pile["length"].astype(int), pile["first"].astype(int))
         pile["rivals"] = (reads.rivals(kinds, pile["depth"]) + 1) / reads.megabases
         around = reads.starts.searchsorted(ends + CROWD_REACH) - reads.starts.searchsorted(
