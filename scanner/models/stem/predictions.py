@@ -10,7 +10,7 @@ from scanner.kernels import kernel
 from scanner.models.batches import in_batches
 from scanner.models.protocol import EMBEDDED, Prediction, Tensors
 
-BATCH_VALUES = 150_000  # activations in a batch; more would fall out of the second-level cache
+BATCH_VALUES = 75_000  # activations in a batch; more would leave the cache, and need more padding
 SHORTEST_ARM, ARM_SIZES = 19, 8  # nt; MirGeneDB's arms have 19 to 26
 OVERHANG = 2  # nt left at each 3' end by an RNase III cut
 OVERHANG_SLACK = 6  # columns, for bulges beside a cut
