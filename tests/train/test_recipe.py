@@ -9,7 +9,7 @@ from scipy.special import expit
 from scanner.evidence.scorer import CANDIDATE, Scorer
 from scanner.models.geometry import ANIMAL
 from scanner.models.model import reweighted
-from scanner.models.stem.columns import BLANK, PAIRED, lay_out
+from scanner.models.stem.columns import PAIRED, SYMBOLS, lay_out
 from scanner.models.stem.network import StemNetwork
 from scanner.models.stem.predictions import predict_stems
 from scanner.sequences import N, decode, encode, reverse_complement
@@ -92,7 +92,7 @@ def test_made_up_negatives():
 def test_augmenting_keeps_the_pairing():
     examples = Examples.of(columns(mine([BACKGROUND], ANIMAL)))
     tokens = augment(examples, np.random.default_rng(0)).tokens
-    kept = tokens != BLANK
+    kept = (np.array(np.divmod(tokens % PAIRED, SYMBOLS)) != N).all(axis=0)  # not cropped
     assert np.array_equal((tokens >= PAIRED)[kept], (examples.tokens >= PAIRED)[kept])
     assert 0.1 < np.mean(tokens[kept] != examples.tokens[kept]) < 0.3
 
