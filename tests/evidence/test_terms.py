@@ -66,7 +66,7 @@ def random_table(seed, count=400):
     found["end"], found["reverse"] = found["start"] + 80, rng.random(count) < 0.5
     found["gate"], found["logit"] = rng.normal(0, 1.5, (2, count))
     found["family"], found["anchor"] = rng.integers(10, size=count), rng.normal(-2, 6, count)
-    found["match"], found["widespread"] = found["anchor"] / 14, rng.random(count) < 0.5
+    found["match"], found["widespread"] = found["anchor"] / 6, rng.random(count) < 0.5
     found["traits"] = rng.normal(size=(count, len(TRAITS)))
     found["seed"] = rng.integers(4**7, size=count)
     return found

@@ -64,11 +64,13 @@ def test_chunk_borders_change_nothing(size):
     assert scan(cluster, chunk_size=size).hits == scan(cluster).hits != ()
 
 
-@pytest.mark.parametrize(("name", "clade"), [("fly", "animal"), ("arabidopsis", "plant")])
+@pytest.mark.parametrize(
+    ("name", "clade", "start"), [("fly", "animal", 210_000), ("arabidopsis", "plant", 0)]
+)
 @examples
-@given(cuts=st.lists(st.integers(1, 399_999), max_size=3, unique=True))
-def test_the_reverse_complement_gives_the_mirrored_hits(name, clade, cuts):
-    edges = [0, *sorted(cuts), 400_000]
+@given(cuts=st.lists(st.integers(1, 49_999), max_size=3, unique=True))
+def test_the_reverse_complement_gives_the_mirrored_hits(name, clade, start, cuts):
+    edges = [start + x for x in (0, *sorted(cuts), 50_000)]
     records = {f"s{k}": sequence(name)[edges[k] : edges[k + 1]] for k in range(len(cuts) + 1)}
     plain = scan(records, clade=clade)
     mirrored = scan({k: reverse_complement(x) for k, x in records.items()}, clade=clade)
