@@ -12,13 +12,13 @@ from scanner.models.families import (
     TYPICAL_BASES,
     UNITS,
     Families,
-    MatchRules,
 )
 from scanner.models.stem.columns import lay_out
 from scanner.sequences import N, decode, reverse_complement
 from scanner.stems import stems_of
+from scanner.train.recipe.settings import MATCH_RULES
 
-RULES = MatchRules(-2.0, -7.0, 14.0, 16, 1.0, 10.0, 1.4, 8.0, 6.0)
+RULES = MATCH_RULES["animal"]
 COUNT = 12
 
 
@@ -65,8 +65,7 @@ def nats(arm, frequencies, background):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("widespread", [False, True])
-def test_anchors_are_the_best_profiles_wherever_a_seed_matches(seed, widespread):
+def test_anchors_are_the_best_profiles_wherever_a_seed_matches(seed):
     rng = np.random.default_rng(seed)
     families, arms = made_up_families(rng)
     codes = np.concatenate(
@@ -74,7 +73,7 @@ def test_anchors_are_the_best_profiles_wherever_a_seed_matches(seed, widespread)
     )
     codes[rng.integers(len(codes), size=10)] = N
     codes[:ARM] = codes[-ARM:] = arms[7, 0]
-    wanted = families.widespread if widespread else ~families.mobile
+    bars = UNITS * np.where(families.widespread, RULES.sought_widespread, RULES.sought)
     expected = []
 
     def units(arm, p):
@@ -83,11 +82,11 @@ def test_anchors_are_the_best_profiles_wherever_a_seed_matches(seed, widespread)
 
     for start in range(len(codes) - ARM + 1):
         arm = codes[start : start + ARM]
-        profiles = np.flatnonzero(wanted & (families.seed == seed_of(arm % N)))
-        scores = [units(arm, p) for p in profiles]
-        if scores and max(scores) >= RULES.sought * UNITS:
-            expected.append((start, profiles[np.argmax(scores)]))
-    found = (families.anchors(RULES.sought, wanted) if widespread else families.sought).find(codes)
+        profiles = np.flatnonzero(~families.mobile & (families.seed == seed_of(arm % N)))
+        scores = {p: score for p in profiles if (score := units(arm, p)) >= bars[p]}
+        if scores:
+            expected.append((start, max(scores, key=scores.get), max(scores.values()) / UNITS))
+    found = families.sought.find(codes)
     assert list(zip(*found, strict=True)) == expected
     assert len(expected) > 4 and (expected[0][0], expected[-1][0]) == (0, len(codes) - ARM)
 
