@@ -84,12 +84,12 @@ def test_the_reverse_complement_gives_the_mirrored_hits(name, clade, start, cuts
 
 @pytest.mark.parametrize("flip", [str, reverse_complement])
 def test_a_gene_at_the_end_of_a_sequence_or_beside_a_gap(flip):
-    start, end, _ = genes("fly")["Dme-Mir-2-P6a"]
+    start, end, _ = genes("fly")["Dme-Mir-279-P2"]
     gene = flip(sequence("fly")[start - 8 : end + 8])
     records = {"first": gene + noise(300), "last": noise(300, 1) + gene, "all": gene}
     records |= {"gaps": f"{'N' * 20_000}{gene}B{noise(50)}", "split": f"{gene[:40]}N{gene[40:]}"}
     hits = scan(records)
-    assert {x.seqid for x in hits if x.family == "mir-2"} == {"first", "last", "all", "gaps"}
+    assert {x.seqid for x in hits if x.family == "mir-279"} == {"first", "last", "all", "gaps"}
     for hit in hits:
         forward = records[hit.seqid][hit.start : hit.end]
         assert hit.sequence == (forward if hit.strand == "+" else reverse_complement(forward))
