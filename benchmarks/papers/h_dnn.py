@@ -71,8 +71,11 @@ def run(positives: np.ndarray, negatives: np.ndarray, ratio: int, seed: int) -> 
     }
 
 
-def repeated(sets: Sets, name: str, ratios: list[int], repeats: int) -> dict[int, list[dict]]:
-    classes = [features_of(measures, fitted_regression()) for measures in rebuilt_set(sets, name)]
+def repeated(
+    sets: Sets, name: str, negatives: int | None, thinnest: int, repeats: int
+) -> dict[int, list[dict]]:
+    classes = [features_of(x, fitted_regression()) for x in rebuilt_set(sets, name, negatives)]
+    ratios = [ratio for ratio in PAPER[name] if ratio <= thinnest]
     code = source_of(run, metrics, trees, rank_features, HDnn, outputs, Table, standardise)
 
     def once(ratio: int, seed: int) -> dict:
@@ -110,9 +113,11 @@ def print_details(results: dict[str, dict[int, list[dict]]]) -> None:
 
 
 @benchmark(__doc__)
+@click.option("--negatives", type=click.IntRange(1000), help="The most in a set.  [default: all]")
+@click.option("--thinnest", default=RATIOS[-1], show_default=True, help="The last ratio to run.")
 @click.option("--repeats", default=3, type=click.IntRange(2), show_default=True)
-def main(sets: Sets, page: Path | None, repeats: int) -> None:
-    results = {name: repeated(sets, name, list(PAPER[name]), repeats) for name in PAPER}
+def main(sets: Sets, page: Path | None, negatives: int | None, thinnest: int, repeats: int) -> None:
+    results = {name: repeated(sets, name, negatives, thinnest, repeats) for name in PAPER}
     publish("h-dnn-details", partial(print_details, results), page)
     virus = {"virus": results.pop("virus")}  # its ratios are its own
     publish("h-dnn", partial(print_summary, results), page)

@@ -32,17 +32,19 @@ NEGATIVES = {
     "Arabidopsis": (12_000, ["benchmark/arabidopsis"]),
     "virus": (839, ["genomes/viruses"]),
 }
-# A kingdom's set also takes the negatives of its model species.
+# A kingdom's set starts with the negatives of its model species.
 MODEL_SPECIES = {"animal": ["human"], "plant": ["Arabidopsis"]}
 
 
-def rebuilt_set(sets: Sets, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The measures of a set's positives and of its negatives."""
-    pools = [
-        sets.measures(f"h-dnn-{pool}-negatives", negatives(sets, pool))
-        for pool in (name, *MODEL_SPECIES.get(name, ()))
+def rebuilt_set(sets: Sets, name: str, limit: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """The measures of a set's positives, and of its first `limit` negatives."""
+    windows = [
+        rna for pool in (*MODEL_SPECIES.get(name, ()), name) for rna in negatives(sets, pool)
     ]
-    return sets.measures(f"h-dnn-{name}-positives", positives(sets, name)), np.concatenate(pools)
+    return (
+        sets.measures(f"h-dnn-{name}-positives", positives(sets, name)),
+        sets.measures("h-dnn-negatives", windows[:limit]),
+    )
 
 
 def positives(sets: Sets, name: str) -> list[str]:
