@@ -47,8 +47,7 @@ def features_of(measures: np.ndarray, shuffles: Regression) -> NDArray[np.float3
 def standardise(table: np.ndarray, scaling: Tensors) -> NDArray[np.float32]:
     """Each column in standard deviations from its centre, up to the limit."""
     scaled = (table - scaling["centre"]) / scaling["spread"]
-    limit = scaling.get("limit", IMPLIED_LIMIT)
-    return np.clip(scaled, -limit, limit).astype(np.float32)
+    return np.clip(scaled, -scaling["limit"], scaling["limit"]).astype(np.float32)
 
 
 def scaling_from(tensors: Tensors, columns: int = len(FEATURES)) -> Tensors:

@@ -12,8 +12,8 @@ from scanner.models.geometry import NO_FLANK
 from scanner.models.protocol import Classifier, StemPredictor, Tensors
 from scanner.models.stem.columns import BLANK, PAIRED, Columns, lay_out
 from scanner.models.stem.predictions import Prediction, predict_stems
-from scanner.models.stem.whole_record import RECORD_SHAPES, record_logits
-from scanner.models.tensors import as_type, nest, require_shapes, unnest
+from scanner.models.stem.whole_record import record_from, record_logits
+from scanner.models.tensors import as_type, nest, unnest
 from scanner.stems import stems_of
 
 # Fine-tuned weights are averaged with the first ones (Wortsman et al. 2022, WiSE-FT), which keeps
@@ -83,6 +83,6 @@ class HairpinNet(Classifier):
             raise ValueError("the ensemble is empty")
         ensemble = (as_type(unnest(str(member), tensors), np.float32) for member in range(members))
         offset, stored = tensors["offset"].item(), unnest("outline", tensors)
-        record = require_shapes(stored, RECORD_SHAPES) if stored else None
+        record = record_from(stored) if stored else None
         share = tensors["record_share"].item() if "record_share" in tensors else 2 / 3  # format 1
         return cls(tuple(ensemble), columns, flank, offset, bool(knows_arms), record, share)

@@ -8,22 +8,25 @@ from numpy.typing import NDArray
 
 from scanner.folding import Hairpin
 from scanner.models.features.measures import composition
-from scanner.models.features.table import standardise
+from scanner.models.features.table import scaling_from, standardise
 from scanner.models.protocol import Tensors
+from scanner.models.tensors import require_shapes
 from scanner.stems import main_stem
 
 # nt. Length is also given as a ramp from each of these to the next: sets have sharp limits.
 LENGTHS = np.arange(56, 140, 4)
 MEASURES, UNITS = 39 + len(LENGTHS), 384
 RECORD_SHAPES = {
-    "centre": (MEASURES,),
-    "spread": (MEASURES,),
     "hidden.kernel": (MEASURES, UNITS),
     "hidden.bias": (UNITS,),
     "output.kernel": (UNITS,),
     "output.bias": (1,),
 }
 DUPLEX = 22  # nt
+
+
+def record_from(tensors: Tensors) -> Tensors:
+    return scaling_from(tensors, MEASURES) | require_shapes(tensors, RECORD_SHAPES)
 
 
 def record_logits(weights: Tensors, hairpins: Sequence[Hairpin]) -> NDArray[np.float32]:

@@ -51,7 +51,10 @@ def fit(
     progress: Progress = silent,
     epochs: int = EPOCHS,
 ) -> HDnn:
-    """The tree, cut back to the size with the least squared error on `validation`."""
+    """The tree, cut back to the size with the least squared error on `validation`.
+
+    With `init`, every node starts from the old root.
+    """
     shuffles = init.shuffles if init else None
     table, held = Table.of(train, shuffles, progress), Table.of(validation, shuffles, progress)
     return min(
