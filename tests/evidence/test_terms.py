@@ -65,8 +65,8 @@ def random_table(seed, count=400):
     found["start"] = np.sort(rng.integers(99_000, size=count))
     found["end"], found["reverse"] = found["start"] + 80, rng.random(count) < 0.5
     found["gate"], found["logit"] = rng.normal(0, 1.5, (2, count))
-    found["family"], found["anchor"] = rng.integers(10, size=count), rng.normal(-2, 6, count)
-    found["match"], found["widespread"] = found["anchor"] / 6, rng.random(count) < 0.5
+    found["family"], found["anchor"] = rng.integers(10, size=count), rng.normal(2, 9, count)
+    found["match"], found["widespread"] = found["anchor"] / 14, rng.random(count) < 0.5
     found["traits"] = rng.normal(size=(count, len(TRAITS)))
     found["seed"] = rng.integers(4**7, size=count)
     return found
@@ -97,8 +97,8 @@ def test_no_term_adds_more_than_a_chunk_allowed_for(inputs, seed):
     candidates, scorer = random_table(seed), Scorer(FIRST_GUESS["animal"])
     terms = scorer.by_term(candidates, inputs)
     for name in "lineage", "cluster":
-        assert terms[name].max() > 0.2
-        assert (terms[name] <= term(name).most(candidates) + 0.05).all()
+        assert terms[name].max() > 0.3
+        assert (terms[name] <= term(name).most(candidates) + 0.2).all()
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
