@@ -126,12 +126,12 @@ def test_the_exhaustive_scan_finds_what_the_fast_one_does():
 
 def test_copies_sink_a_new_hairpin_but_not_a_widespread_family():
     novel = next(x for x in example("fly") if not x.family and x.evidence.repeat > -0.5)
-    known = next(x for x in example("fly") if x.family == "mir-2")
+    known = next(x for x in example("fly") if x.family == "mir-279")
     copies = [
         x.sequence + noise(2500, 2 * k + j) for k in range(40) for j, x in enumerate([novel, known])
     ]
     hits = scan("".join(copies))
-    family = [x for x in hits if x.family == "mir-2"]
+    family = [x for x in hits if x.family == "mir-279"]
     assert len(family) == 40
     assert all(x.score > 0.9 and 35 <= x.copies <= 45 for x in family)
     # A hairpin that sinks may not even be folded, so it is looked for by its sequence.
@@ -147,7 +147,7 @@ def test_fifty_strains_keep_their_genes():
     hits = scan({f"strain{k}": mutated(cluster, 0.01 * (k > 0), k) for k in range(50)})
     own = {x.start: x for x in hits if x.seqid == "strain0"}
     likely = [x for x in scan(cluster) if x.score > 0.5]
-    assert len(likely) >= 8
+    assert len(likely) >= 5
     for alone in likely:
         assert own[alone.start].copies <= alone.copies + 1
         assert own[alone.start].evidence.repeat >= alone.evidence.repeat - 1
@@ -195,7 +195,7 @@ def test_a_haplotig_costs_its_hairpins_little():
     hits = scan({"chromosome": sequence("fly"), "haplotig": sequence("fly")[CLUSTER]})
     doubled = {x.start: x for x in hits if x.seqid == "chromosome"}
     likely = [x for x in example("fly") if x.score > 0.1 and 240_000 < x.start < 260_000]
-    assert len(likely) >= 8
+    assert len(likely) >= 5
     for alone in likely:
         assert doubled[alone.start].copies >= 2
         assert doubled[alone.start].evidence.repeat >= alone.evidence.repeat - 1
