@@ -113,15 +113,17 @@ def print_details(results: dict[str, dict[int, list[dict]]]) -> None:
 
 
 @benchmark(__doc__)
+@click.option("--set", "names", multiple=True, default=list(PAPER), type=click.Choice(list(PAPER)))
 @click.option("--negatives", type=click.IntRange(1000), help="The most in a set.  [default: all]")
 @click.option("--thinnest", default=RATIOS[-1], show_default=True, help="The last ratio to run.")
 @click.option("--repeats", default=3, type=click.IntRange(2), show_default=True)
-def main(sets: Sets, page: Path | None, negatives: int | None, thinnest: int, repeats: int) -> None:
-    results = {name: repeated(sets, name, negatives, thinnest, repeats) for name in PAPER}
+def main(sets: Sets, page: Path | None, names: tuple[str, ...], **options: int) -> None:
+    results = {name: repeated(sets, name, **options) for name in names}
     publish("h-dnn-details", partial(print_details, results), page)
-    virus = {"virus": results.pop("virus")}  # its ratios are its own
-    publish("h-dnn", partial(print_summary, results), page)
-    publish("h-dnn-virus", partial(print_summary, virus), page)
+    if "virus" in results:  # its ratios are its own
+        publish("h-dnn-virus", partial(print_summary, {"virus": results.pop("virus")}), page)
+    if results:
+        publish("h-dnn", partial(print_summary, results), page)
 
 
 if __name__ == "__main__":
