@@ -36,6 +36,7 @@ from scanner.train.training import TRAINERS
 
 EPOCHS = 20  # of CL-PMI; the paper says that most figures have settled by then
 SPLITS = 3  # of H-DNN; each adds 0.7 MB to a file
+KERNEL_ROWS = 4000  # for LMKL-D: most become support vectors, and its time is cubic in those
 BLOCK = 1000  # hairpins whose features are kept together
 SPREADS = {"hairpin": {"bias": 5, "gate": 1, "classifier": 1}}
 
@@ -56,14 +57,19 @@ def classifiers(recipe: Recipe, clade: str) -> list[Classifier]:
     bare = recipe.bare_hairpins(clade)
     data = Labelled.of(true.hairpins, [*false.hairpins, *bare.take(~bare.labels).hairpins[1::2]])
     table = Table(table_of(recipe.work, data.hairpins), data.labels)
-    some = table.take(sample_rows(table.labels, lmkl_d.MAX_ROWS, np.random.default_rng(0)))
+    some = table.take(sample_rows(table.labels, KERNEL_ROWS, np.random.default_rng(0)))
     trainers = {
         cl_pmi.fit: lambda: cl_pmi.fit(*split(data, seed=0, fraction=0.1), seed=0, epochs=EPOCHS),
         lmkl_d.fit: lambda: list(lmkl_d.machines(some))[-1],
         h_dnn.fit: lambda: list(islice(h_dnn.trees(table, 0), SPLITS))[-1],
     }
     return [
-        cached(recipe.work, f"{clade}-last-stage", (table, EPOCHS, SPLITS, source_of(fit)), train)
+        cached(
+            recipe.work,
+            f"{clade}-last-stage",
+            (table, EPOCHS, SPLITS, KERNEL_ROWS, source_of(fit)),
+            train,
+        )
         for fit, train in trainers.items()
     ]
 

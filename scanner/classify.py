@@ -122,7 +122,7 @@ def bare_measures(
     ends = np.cumsum(length, dtype=np.int64)
     words = variety(encode("".join(x.sequence for x in hairpins)), ends - length.astype(int), ends)
     helix = np.array([_longest_helix(x) for x in hairpins])
-    repeat = [np.maximum(0.85 - words, 0), np.clip((helix - 18) / 6, 0, 2)]
+    repeat = [np.maximum(0.85 - words, 0), np.clip((helix - 18) / 6, 0, 4)]
     return np.column_stack(
         [logits, mfe / length, index, pairs / length, np.log(length / 100), *repeat]
     )

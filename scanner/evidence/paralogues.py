@@ -27,6 +27,9 @@ class ParalogueTerm(Term):
     }
 
     ratio: float  # the odds ratio for a seed that is surely a gene's
+    crowded: (
+        float  # seeds of likely genes that halve it: the more there are, the more match by chance
+    )
     known: float  # the share of the family term that has said the same already
     alike: float  # a greater share of words in common marks a copy
 
@@ -51,7 +54,8 @@ class ParalogueTerm(Term):
             rows = rows[apart & (common <= self.alike * np.bitwise_count(sketches[gene]).sum())]
             best[rows] = np.maximum(best[rows], chance[gene])
         said = np.exp(-self.known * np.maximum(earlier["family"], 0))
-        return np.log1p(np.maximum(self.ratio, 0) * best**2 * said)
+        ratio = max(self.ratio, 0) / (1 + len(np.unique(seeds[chance > 0.5])) / self.crowded)
+        return np.log1p(ratio * best**2 * said)
 
 
 def describe_guides(candidates: Candidates, codes: Codes, arms: np.ndarray) -> None:

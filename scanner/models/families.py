@@ -32,7 +32,7 @@ class MatchRules:
     widespread: float  # species that make a family so
     believed: float  # nats of strength from which a widespread family places the arms
     sought: float  # nats; an anchor this good is worth a search for its star
-    sought_widespread: float  # the same in a widespread family, if its star then pairs well
+    sought_widespread: float  # the same if the star pairs well; other families need halfway
     named: float  # log odds of its family against a new one, from which a hit bears the name
     start_bonus: float  # nats for an arm that starts where its recognised family's does
     guide_bonus: float  # logits for the arm that a recognised family always uses
@@ -98,7 +98,8 @@ class Families:
 
     @cached_property
     def sought(self) -> "AnchorSearch":
-        least = np.where(self.widespread, self.rules.sought_widespread, self.rules.sought)
+        lowest = self.rules.sought_widespread
+        least = np.where(self.widespread, lowest, (lowest + self.rules.sought) / 2)
         return self.anchors(np.where(self.mobile, np.inf, least))
 
     def match(self, codes: Codes, columns: Columns, cuts: np.ndarray) -> Matches:

@@ -1,5 +1,7 @@
 """Candidates from sequence alone: the sweep finds stems, and a tiny network sifts them."""
 
+import numpy as np
+
 from scanner.evidence.term import Candidates
 from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
@@ -7,7 +9,10 @@ from scanner.models.stem.predictions import run_network
 from scanner.scan.chunks import Strand
 from scanner.scan.gate import gate, with_spans
 from scanner.scan.sweep import sweep
+from scanner.sequences import N
 from scanner.stems import Stems
+
+FLUSH = 6  # nt between a stem and an N
 
 
 def from_stems(model: CladeModel, strand: Strand) -> Candidates:
@@ -25,4 +30,7 @@ def sift(model: CladeModel, stems: Stems, strand: Strand) -> Stems:
     share = strand.chunk.tandem.share(stems.outer[:, 0], stems.outer[:, 1] + 1, strand.reverse)
     stems = stems[share <= model.limits.satellite]
     tokens = lay_out(stems, column_count(strand.search.window), model.geometry.flank).tokens
-    return stems[run_network(model.sieve, tokens, 1)[:, 0] >= model.limits.sieve]
+    # The sieve looks for a lower stem, which the end of a sequence may have cut off.
+    beyond = stems.outer[:, :, None] + np.outer([-1, 1], np.arange(1, FLUSH + 1))
+    flush = (stems.codes.take(beyond, mode="clip") == N).any(axis=(1, 2))
+    return stems[flush | (run_network(model.sieve, tokens, 1)[:, 0] >= model.limits.sieve)]

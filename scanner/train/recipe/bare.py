@@ -18,7 +18,7 @@ from scanner.train.recipe.networks import Networks
 from scanner.train.recipe.settings import MOST_INDEX
 
 EACH = 700  # hairpins of each class
-MADE_UP = 40  # simple repeats among the negatives, and as many perfect palindromes
+MADE_UP = 150  # simple repeats among the negatives, and as many perfect palindromes
 
 
 def bare_hairpins(networks: Networks) -> Labelled:
@@ -53,9 +53,7 @@ def _repeats(rng: np.random.Generator) -> list[Hairpin]:
 
 def fit_bare_score(classifier: Classifier, data: Labelled) -> BareScore:
     measures = bare_measures(classifier.logits(data.hairpins), data.hairpins, MOST_INDEX)
-    even = LogisticRegression(C=30, class_weight="balanced", max_iter=1000).fit(
-        measures, data.labels
-    )
+    even = LogisticRegression(C=30, max_iter=1000).fit(measures, data.labels)
     return BareScore(float(even.intercept_[0]), even.coef_[0].tolist(), MOST_INDEX, 0.0)
 
 

@@ -16,12 +16,13 @@ READ_MEGABASES = 25  # the same for a library, since several cover the same gene
 LOCAL: Spreads = {
     "hairpin": {"bias": 3, "gate": 0.5, "classifier": 0.5, "stability": 3, "long_loop": 0.2},
     "traits": dict.fromkeys(TRAITS, 0.25),
+    # The samples have few genes that keep only a seed, so they say little of the first three.
     "family": {
-        "bias": 2,
+        "bias": 0.6,
+        "widespread": 0.3,
+        "drift": 0.03,
         "anchor": 0.2,
         "other": 0.2,
-        "widespread": 1,
-        "drift": 0.1,
         "certain": 1.5,
     },
     "repeat": {"excess": 2, "many": 1, "tandem": 4, "monotony": 3},

@@ -105,14 +105,14 @@ _FIRST_GUESS: TermWeights = {
         "clean": 8.0,
     },
     "lineage": {"slope": 1.0, "doubt": 3.0, "absent": 0.5, "limit": 3.0},
-    "paralogue": {"ratio": 20.0, "known": 0.5, "alike": 0.45},
+    "paralogue": {"ratio": 30.0, "crowded": 40, "known": 0.5, "alike": 0.45},
     "cluster": {"ratio": 15.0, "reach": 2000},
 }
 # These learn from one genome's final list, so the few annotated genomes cannot fit them. They are
 # set from those genomes' counts of genes, and accuracy changes little over a factor of two in each.
 _ADAPTATION = {"known": 0.7, "floor": -7.5, "spread": 0.3}
 _DENSITY = {
-    "per_drifted": 1.6,
+    "per_drifted": 2.2,
     "per_recognised": 0.02,
     "per_mb": 0.05,
     "most_unprompted": 20,

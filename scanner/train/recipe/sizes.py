@@ -37,8 +37,8 @@ SIZES = {
         sieve_passes=0.12,
         most_slack=3.0,
         held_out_weight=1.0,
-        folds_per_mb=27,
-        cutoff=0.3,
+        folds_per_mb=33,
+        cutoff=0.4,
     ),
     "plant": Sizes(
         sieve=(StemNetwork(32, 3, 4), Course(2000, minings=2)),
@@ -52,6 +52,6 @@ SIZES = {
         most_slack=1.5,
         held_out_weight=0.25,  # they are often doubtful entries, and their flanks are made up
         folds_per_mb=9,
-        cutoff=0.3,
+        cutoff=0.4,
     ),
 }
