@@ -3,8 +3,8 @@
 import doctest
 import os
 import re
-import runpy
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,7 +27,9 @@ def clone(tmp_path, fly_fa, monkeypatch):
 
 
 def test_the_command_reference_is_current():
-    rendered = runpy.run_path(DOCS / "make_commands.py")["render"]()
+    # In a process of its own: click keeps the help option that a command's first caller gave it.
+    script = "from make_commands import render; print(render(), end='')"
+    rendered = subprocess.check_output([sys.executable, "-c", script], cwd=DOCS, encoding="utf-8")
     saved = (DOCS / "commands.md").read_text(encoding="utf-8")
     assert saved == rendered, "run: python docs/make_commands.py"
 

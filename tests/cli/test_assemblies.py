@@ -68,7 +68,7 @@ def untidy(record):
     rng = random.Random(name)
     cuts = sorted(rng.choices(range(len(bases) + 1), k=50))
     lines = (bases[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True))
-    body = " \r\n".join(lines).replace("T", "U").replace("NN", "RY").lower()
+    body = " \r\n".join(lines).replace("T", "U").replace("NN", "BV").lower()
     return b"> %s caf\xe9\r\n%s" % (name.encode(), body.encode())
 
 

@@ -34,7 +34,9 @@ def test_the_summary_agrees_with_the_file(saved):
     hits = read_hits(path)
     families, closing = said.splitlines()
     assert families == f"Conserved families found: {completeness(hits)}"
-    assert re.fullmatch(rf"{len(hits)} hits .* 400,000 bases; [\d.]+ s; peak memory .* MB", closing)
+    false = f"of which about {sum(1 - x.score for x in hits):.0f} expected to be false"
+    cost = r"[\d.]+ s; peak memory .* MB"
+    assert re.fullmatch(rf"{len(hits)} hits .* 400,000 bases, {false}; {cost}", closing)
 
 
 def test_other_tools_accept_the_output(saved, fly_bed):

@@ -73,7 +73,8 @@ def test_anchors_are_the_best_profiles_wherever_a_seed_matches(seed):
     )
     codes[rng.integers(len(codes), size=10)] = N
     codes[:ARM] = codes[-ARM:] = arms[7, 0]
-    bars = UNITS * np.where(families.widespread, RULES.sought_widespread, RULES.sought)
+    halfway = (RULES.sought_widespread + RULES.sought) / 2
+    bars = UNITS * np.where(families.widespread, RULES.sought_widespread, halfway)
     expected = []
 
     def units(arm, p):

@@ -70,8 +70,12 @@ def test_any_flipped_bit_is_noticed(tmp_path):
         damaged = bytearray(content)
         damaged[place] ^= 1
         (tmp_path / "flipped").write_bytes(damaged)
-        with pytest.raises(DataError):
-            load_model(tmp_path / "flipped")
+        try:
+            model = load_model(tmp_path / "flipped")
+        except DataError:
+            continue
+        # The last of a number's seventeen digits may not change it.
+        assert chr(content[place]).isdigit() and model_bytes(model) == content
 
 
 @pytest.mark.parametrize("metadata", [None, {"format": "pt"}, {"mirscan": "[]"}, {"mirscan": "{"}])

@@ -120,8 +120,8 @@ def test_the_exhaustive_scan_finds_what_the_fast_one_does():
     piece = sequence("fly")[248_100:249_400]
     slow = scan(piece, exhaustive=True, step=25)
     best = [x for x in scan(piece) if x.score > 0.9]
-    assert len(best) >= 5
-    assert all(finding(slow, x.start, x.end, x.strand).score > 0.5 for x in best)
+    assert len(best) >= 7
+    assert all(finding(slow, x.start, x.end, x.strand).score > 0.9 for x in best)
 
 
 def test_copies_sink_a_new_hairpin_but_not_a_widespread_family():
@@ -180,7 +180,7 @@ def test_a_virus_pays_no_repeat_penalty():
     hits = scan(sequence("fly")[CLUSTER] + sequence("fly")[248_000:249_500] * 3, clade="virus")
     assert max(x.copies for x in hits) >= 3
     assert {x.evidence.repeat for x in hits} == {0}
-    assert sum(x.score > 0.5 for x in hits) >= 32
+    assert sum(x.score > 0.9 for x in hits) >= 32
 
 
 def test_short_records_of_one_locus_are_no_tandem_repeat():

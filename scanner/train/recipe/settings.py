@@ -14,7 +14,7 @@ _MATCH_RULES = MatchRules(
     believed=1.0,  # a seed at a likely 5' end, and little else
     sought=12.0,  # chance gives about five such anchors in a Mb
     sought_widespread=6.0,  # and hundreds of these
-    named=1.4,  # four to one
+    named=0.7,  # even odds
     start_bonus=8.0,
     guide_bonus=6.0,
 )
