@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from scanner.annotate.lineages import Completeness, lineages, natural_order
-from scanner.formats.tsv import text_cell, tsv_line
+from scanner.formats.output.tsv import text_cell, tsv_line
 
 
 def family_table(genomes: Mapping[str, Completeness]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from scanner.annotate.lineages import family_of
-from scanner.formats.writers import in_position_order
+from scanner.formats.output.writers import in_position_order
 from scanner.hits import Hit, Scan
 
 NOVEL = "novel"

@@ -11,7 +11,7 @@ from typing import Any
 
 from scanner.annotate.lineages import completeness, cutoff, genes
 from scanner.errors import UsageError
-from scanner.formats.outputs import open_output, writing
+from scanner.formats.output.outputs import open_output, writing
 from scanner.hits import Scan
 
 FORMAT_VERSION = 1

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from scanner.cutoffs import apply_cutoffs, or_default, overlay
 from scanner.errors import UsageError
-from scanner.formats.destinations import open_destination
 from scanner.formats.fields import FIELDS, TERMS
 from scanner.formats.gff import read_scan
-from scanner.formats.layouts import Layout
+from scanner.formats.output.destinations import open_destination
+from scanner.formats.output.layouts import Layout
+from scanner.formats.output.writers import scan_lines
 from scanner.formats.profiles import Profile, load_profile
-from scanner.formats.writers import scan_lines
 from scanner.hits import Cutoffs, Hit, Scan
 
 if TYPE_CHECKING:

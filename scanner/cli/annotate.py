@@ -6,7 +6,7 @@ import click
 
 from scanner.cli import options
 from scanner.cli.console import note
-from scanner.formats.layouts import Layout
+from scanner.formats.output.layouts import Layout
 from scanner.hits import Scan
 
 
@@ -56,8 +56,8 @@ def command(
 
     from scanner.annotate.pipeline import annotate
     from scanner.annotate.summary import open_summary
-    from scanner.formats.destinations import open_destination
     from scanner.formats.gff import read_scan
+    from scanner.formats.output.destinations import open_destination
 
     with (
         open_summary(summary, inputs, beside=output) as write_summary,

@@ -8,7 +8,7 @@ import click
 
 from scanner.cli import options
 from scanner.cli.console import note, progress_bar
-from scanner.formats.tsv import text_cell, tsv_line
+from scanner.formats.output.tsv import text_cell, tsv_line
 from scanner.scan.settings import CLADES
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def command(
     """
     from scanner.classify import FEWEST_PAIRS, MAX_LENGTH, classify_records, is_hairpin
     from scanner.formats.fasta import read_records
-    from scanner.formats.outputs import open_output, writing
+    from scanner.formats.output.outputs import open_output, writing
     from scanner.models.files import DEFAULT_MODEL, load_model, model_path
     from scanner.parallel.executors import open_executor
 

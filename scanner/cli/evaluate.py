@@ -64,7 +64,7 @@ def command(
     from scanner.evaluate.plots import check_plot_name, draw_curve
     from scanner.formats.annotations import read_calls
     from scanner.formats.names import examples
-    from scanner.formats.outputs import atomic_output
+    from scanner.formats.output.outputs import atomic_output
 
     if mb is not None and not math.isfinite(mb):
         raise UsageError(f"--mb must be a number of megabases, not {mb}")

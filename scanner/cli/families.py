@@ -29,7 +29,7 @@ def command(scans: tuple[str, ...], lineage: str | None, output: str, quiet: boo
     from scanner.annotate.family_table import family_table, shared_lineages
     from scanner.annotate.lineages import completeness, lineages
     from scanner.formats.gff import read_scan
-    from scanner.formats.outputs import open_output, writing
+    from scanner.formats.output.outputs import open_output, writing
 
     if len(set(scans)) < len(scans):
         raise click.UsageError("a file is given twice")

@@ -6,7 +6,7 @@ import click
 
 from scanner.cli import options
 from scanner.cli.console import note
-from scanner.formats.layouts import Layout
+from scanner.formats.output.layouts import Layout
 
 
 @click.command("filter")
@@ -32,7 +32,7 @@ def command(
     layout = Layout.of(output, format, sort, track_line)
 
     from scanner.api import read_hits
-    from scanner.formats.destinations import open_destination
+    from scanner.formats.output.destinations import open_destination
 
     with open_destination(output, layout, filter(None, (hits, cutoffs["profile"]))) as write:
         saved = read_hits(hits)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from scanner import __version__
-from scanner.formats.layouts import FORMATS, ORDERS
+from scanner.formats.output.layouts import FORMATS, ORDERS
 from scanner.scan.settings import CLADES
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

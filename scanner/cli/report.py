@@ -19,7 +19,7 @@ def command(hits: str, output: str, quiet: bool) -> None:
     that works offline.
     """
     from scanner.formats.gff import read_scan
-    from scanner.formats.outputs import open_output, writing
+    from scanner.formats.output.outputs import open_output, writing
     from scanner.formats.text import label
     from scanner.report.page import render_report
 

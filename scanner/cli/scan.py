@@ -10,7 +10,7 @@ import click
 from scanner.cli import options
 from scanner.cli.console import note, progress_bar
 from scanner.cli.process import peak_memory
-from scanner.formats.layouts import Layout
+from scanner.formats.output.layouts import Layout
 from scanner.hits import Scan
 from scanner.scan.settings import STEP_LIMITS, WINDOW_LIMITS, Settings
 
@@ -84,7 +84,7 @@ def command(
         raise click.UsageError("--format counts needs --reads")
 
     from scanner.annotate.summary import open_summary
-    from scanner.formats.destinations import open_destination
+    from scanner.formats.output.destinations import open_destination
 
     inputs = [x for x in (*genomes, *regions, *reads, choices["model"], choices["profile"]) if x]
     with (

@@ -82,7 +82,7 @@ def command(
     if threads == 1:
         one_thread_per_process()
 
-    from scanner.formats.outputs import atomic_output, writing
+    from scanner.formats.output.outputs import atomic_output, writing
     from scanner.models.files import DEFAULT_MODEL, load_model, model_bytes, model_path
 
     base = load_model(init or DEFAULT_MODEL)

@@ -69,7 +69,7 @@ def command(
     from scanner.evaluate.tuning import Goal, match_scan, tune_on_known, tune_on_scores
     from scanner.evaluate.tuning_plot import draw_tuning
     from scanner.evaluate.tuning_summary import doubts, tuning_lines
-    from scanner.formats.outputs import atomic_output, is_stream, open_output
+    from scanner.formats.output.outputs import atomic_output, is_stream, open_output
     from scanner.formats.profiles import format_profile, profile_of
 
     if precision is not None and recall is not None:

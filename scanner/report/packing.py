@@ -17,7 +17,7 @@ import numpy as np
 from scanner.annotate.lineages import cutoff
 from scanner.errors import DataError
 from scanner.formats.fields import FIELDS, SCORE, TERMS, TEXT, mature_name
-from scanner.formats.tsv import FIRST_COLUMNS
+from scanner.formats.output.tsv import FIRST_COLUMNS
 from scanner.hits import Hit, Scan
 
 BATCH = 5000  # hits

@@ -10,8 +10,8 @@ from made_up_scans import circular_scan, enriched, made_up_scan
 
 from scanner.api import DataError, Result, UsageError, read_hits
 from scanner.formats.fields import mature_name
+from scanner.formats.output.tsv import FIRST_COLUMNS
 from scanner.formats.profiles import profile_of
-from scanner.formats.tsv import FIRST_COLUMNS
 
 SCAN = Result.of(enriched(made_up_scan(6)))
 

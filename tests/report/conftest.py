@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from scanner import __version__
 from scanner.folding import fold
-from scanner.formats.destinations import open_destination
-from scanner.formats.layouts import Layout, format_of
+from scanner.formats.output.destinations import open_destination
+from scanner.formats.output.layouts import Layout, format_of
 from scanner.hits import Arm, Cutoffs, Evidence, Hit, LibraryCounts, ReadSupport, Scan
 from scanner.report.page import render_report
 from scanner.sequences import decode, encode, reverse_complement, to_dna

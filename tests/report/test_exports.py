@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from scanner.formats.layouts import Layout
-from scanner.formats.writers import scan_lines
+from scanner.formats.output.layouts import Layout
+from scanner.formats.output.writers import scan_lines
 from scanner.hits import Evidence
 
 SVG = "{http://www.w3.org/2000/svg}"

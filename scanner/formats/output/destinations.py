@@ -8,10 +8,10 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from scanner.formats.layouts import Layout
-from scanner.formats.outputs import atomic_output, is_stream, open_compressed, writing
-from scanner.formats.suffixes import compression_of
-from scanner.formats.writers import scan_lines
+from scanner.formats.output.layouts import Layout
+from scanner.formats.output.outputs import atomic_output, is_stream, open_compressed, writing
+from scanner.formats.output.suffixes import compression_of
+from scanner.formats.output.writers import scan_lines
 from scanner.hits import Scan
 
 TBI_LIMIT = 2**29  # bases; a longer sequence needs a CSI index

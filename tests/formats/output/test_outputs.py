@@ -9,7 +9,7 @@ import pytest
 from made_up_scans import made_up_scan
 
 from scanner.api import DataError, Result
-from scanner.formats.outputs import atomic_output
+from scanner.formats.output.outputs import atomic_output
 
 
 @pytest.fixture(scope="module")

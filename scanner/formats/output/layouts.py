@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from scanner.errors import UsageError
-from scanner.formats.suffixes import promised_format
+from scanner.formats.output.suffixes import promised_format
 
 FORMATS = ("gff3", "bed", "tsv", "fasta", "mature", "counts", "ncbi", "mirbase")
 ORDERS = ("position", "rank")

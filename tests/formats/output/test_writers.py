@@ -12,7 +12,7 @@ from made_up_scans import AWKWARD_NAMES, made_up_scan
 from xopen import xopen
 
 from scanner.api import Result, UsageError
-from scanner.formats.outputs import open_output
+from scanner.formats.output.outputs import open_output
 
 SCAN = Result.of(made_up_scan(60, dict.fromkeys(AWKWARD_NAMES, 500)))
 

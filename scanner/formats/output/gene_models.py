@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from scanner.formats.fields import arm_id, arm_name, hit_name
 from scanner.formats.gff_header import escape_name, escape_value
-from scanner.formats.gff_writer import Feature, feature_lines
+from scanner.formats.output.gff_writer import Feature, feature_lines
 from scanner.hits import Arm, Hit, Scan
 
 LOCUS_TAG_DIGITS = 5

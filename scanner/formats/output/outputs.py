@@ -14,7 +14,7 @@ from typing import IO
 from xopen import xopen
 
 from scanner.errors import DataError, UsageError
-from scanner.formats.suffixes import check_name, compression_of
+from scanner.formats.output.suffixes import check_name, compression_of
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # Names here stand for an open descriptor, even when that leads to a regular file.

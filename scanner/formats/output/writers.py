@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from scanner.formats.fields import arm_name, hit_name
-from scanner.formats.gene_models import mirbase_lines, ncbi_lines
-from scanner.formats.gff_writer import gff_lines
-from scanner.formats.layouts import Layout
-from scanner.formats.tsv import count_table, hit_table
+from scanner.formats.output.gene_models import mirbase_lines, ncbi_lines
+from scanner.formats.output.gff_writer import gff_lines
+from scanner.formats.output.layouts import Layout
+from scanner.formats.output.tsv import count_table, hit_table
 from scanner.hits import Hit, Scan
 
 TRACK_LINE = 'track name=mirscan description="miRNA precursors predicted by mirscan" useScore=1\n'

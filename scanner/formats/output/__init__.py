@@ -1,0 +1,1 @@
+"""Writing a scan: each format, and where it goes."""
