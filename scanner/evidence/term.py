@@ -39,6 +39,7 @@ class Term:
     heading: ClassVar[str]  # hits report it as part of `evidence_<heading>`
     columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
     local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
+    vetoes: ClassVar[bool] = True  # whether poor odds of its own can keep a candidate from the fold
 
     @classmethod
     def has_input(cls, inputs: Inputs) -> bool:

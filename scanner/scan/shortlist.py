@@ -31,6 +31,9 @@ def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
 def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
     limits, scorer = inputs.model.limits, Scorer(inputs.model.screen)
     odds = scorer.by_term(candidates, inputs)
+    for term in scorer.terms:
+        if term.name in odds and not term.vetoes:
+            odds[term.name] = np.maximum(odds[term.name], 0)
     worth = total(odds) - fold_cost(candidates, limits) >= limits.fold
     for term in scorer.terms:
         if term.name in odds:

@@ -99,6 +99,15 @@ def test_a_silent_gene_keeps_nearly_its_score(library):
     assert not any("reads" in x.evidence or x.support for x in plain())
 
 
+def test_silence_takes_no_weak_call_off_the_list(library):
+    fly = sequence("fly")
+    before = scan(fly)
+    reads = simulate(fly, [x for hit in before.hits[:3] for x in stacks_on(hit)])
+    after = scan(fly, reads=library(reads))
+    assert sum(x.score < 0.1 for x in before) >= 10
+    assert not [x for x in before if not any(y.start < x.end and x.start < y.end for y in after)]
+
+
 def scattered(lengths, strands, reach, first=""):
     """Stacks of uneven depth all over the new gene, and so far around it."""
     rng, arms = random.Random(0), []

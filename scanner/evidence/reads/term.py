@@ -36,6 +36,7 @@ class ReadsTerm(Term):
 
     name = heading = "reads"
     local = False
+    vetoes = False  # a gene may be silent in these libraries
     columns: ClassVar = {
         "stacked": bool,  # whether its chunk saw a stack at an arm's 5' end
         "cuts": (np.float32, 2),  # the networks' log probability of each arm's 5' end
