@@ -21,8 +21,8 @@ from scanner.train.labelled import Labelled
 Loss = Callable[[Array, Array], Array]
 
 GAMMA, ALPHA, BATCH, RATE, EPOCHS = 2.0, 0.25, 128, 1e-3, 300  # the paper's
-# The units and the dense layer are the paper's. 160 nt hold 98% of its sets' hairpins whole, and
-# convolutions with twice the filters and taps did no better in cross-validation.
+# The units and the dense layer are the paper's. 160 nt hold 98% of its sets' hairpins whole.
+# The convolutions are small, as twice the filters and taps add no accuracy.
 LAYOUT = Layout(width=160, taps=9, filters=16, pool=5, units=20, dense=256)
 L2 = 1e-4  # on the dense layer's weights; the paper gives no value
 PATIENCE = 20  # epochs without a better validation score before training stops
