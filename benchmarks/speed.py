@@ -1,4 +1,4 @@
-"""Time mirscan beside its peers, stage by stage, and through each of its interfaces.
+"""Time mirscan's scan beside its peers, and stage by stage.
 
     python benchmarks/speed.py DATA [--only rnalfold] [--mirmachine FOLDER] [--page FILE]
 
@@ -7,13 +7,10 @@ Infernal's cmsearch, as its own workflow does.
 """
 
 import cProfile
-import os
 import pstats
 import tempfile
 import time
-from dataclasses import replace
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 
 import click
@@ -25,14 +22,12 @@ from runs import MIRSCAN, measure
 
 from scanner.api import Scanner
 from scanner.cli.process import one_thread_per_process
-from scanner.folding import fold
 from scanner.genome.pieces import Part
 from scanner.genome.readers import read_genome
 from scanner.models.stem.columns import column_count
 from scanner.models.stem.predictions import run_network
 from scanner.scan.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
-from scanner.train.recipe.precursors import read_precursors
 
 GENOMES = ("worm", "human", "arabidopsis")
 SPAN = 150  # nt, of RNALfold
@@ -144,46 +139,6 @@ def _timed(work) -> float:
     return time.process_time() - started
 
 
-def commands(data: Path) -> None:
-    header("command", "wall s", "CPU s")
-    ebv, truth = genome_of(data, "ebv"), data / "benchmark" / "ebv.truth.bed"
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-
-        def timed(title: str, *arguments: object, **options: object) -> float:
-            cost = measure(MIRSCAN, *arguments, **options, stderr=(folder / "log").open("w"))
-            row(title, cost.seconds, cost.cpu_seconds)
-            return cost.cpu_seconds
-
-        timed("`--help`", "--help")
-        timed("EBV (172 kb), first run", ebv, env=os.environ | {"NUMBA_CACHE_DIR": name})
-        timed("EBV, later runs", ebv)
-
-        known = [
-            x for x in read_precursors(data / "precursors.tsv.gz") if x.confidence != "curated"
-        ]
-        hairpins = [x.hairpin for x in known[:: len(known) // 8000]]
-        (folder / "hairpins.fa").write_text("".join(f">h\n{x}\n" for x in hairpins))
-        timed(f"`classify`, {len(hairpins):,} of miRBase", "classify", folder / "hairpins.fa")
-        started = time.process_time()
-        for hairpin in hairpins:
-            fold(hairpin)
-        row("folding those alone", "", time.process_time() - started)
-
-        scanner = Scanner(min_score=0, clade="virus")
-        scan, hits = scanner.scan(ebv), folder / "hits.gff"
-        many = (
-            replace(x, id=f"h{k}", rank=k) for k, x in enumerate(islice(cycle(scan), 50_000), 1)
-        )
-        replace(scan, hits=tuple(many)).write(hits)
-        timed("`filter`, 50,000 hits", "filter", hits)
-        timed("`evaluate`, 50,000 hits", "evaluate", hits, "--known", truth)
-        timed("`report`, 50,000 hits", "report", hits, "-o", folder / "hits.html")
-        short = (scan[0].sequence + "ACCTGA") * 10
-        seconds = _timed(lambda: [scanner.scan(short) for _ in range(100)])
-        row("100 API calls on 1 kb", "", seconds)
-
-
 def mirmachine(data: Path, package: Path) -> None:
     meta = package / "meta"
     tree = Phylo.read(meta / "tree.newick", "newick")
@@ -212,7 +167,7 @@ def mirmachine(data: Path, package: Path) -> None:
     row("fly", f"{theirs:.1f}", f"{ours:.3f}", round(theirs / ours))
 
 
-TABLES = {x.__name__: x for x in (rnalfold, workers, profile, kernels, commands)}
+TABLES = {x.__name__: x for x in (rnalfold, workers, profile, kernels)}
 
 
 @click.command(help=__doc__)
