@@ -1,24 +1,18 @@
-"""Hold `mirscan annotate` against bedtools, and time it on a gene annotation of 1 GB.
+"""Hold `mirscan annotate` against bedtools.
 
 python benchmarks/annotation.py DATA FLY.gff ARABIDOPSIS.gff
 
 The two files are scans of DATA/benchmark's genomes, with --min-score 0.
 """
 
-import gzip
-import os
 import re
 import subprocess
-import tempfile
 from pathlib import Path
 
 import click
 from pages import header, row
-from runs import MIRSCAN, measure
 
 from scanner.api import Result, read_hits
-
-SIZE = 10**9  # bytes
 
 
 def touching(hits: Result, command: str, *options: str) -> set[str]:
@@ -83,19 +77,6 @@ def arabidopsis(folder: Path, scan: Path) -> None:
     agreement("Arabidopsis", read_hits(scan).annotate(known=mirbase, genes=genes), known, layers)
 
 
-def cost(folder: Path, scan: Path) -> None:
-    """RefSeq's chromosome again and again with new IDs, so that all rows lie among the hits."""
-    with gzip.open(folder / "ath.refseq.chr1.gff3.gz", "rb") as file:
-        text = file.read()
-    with tempfile.NamedTemporaryFile() as genes:
-        for copy in range(-(-SIZE // len(text))):
-            genes.write(text.replace(b"ID=", b"ID=%d" % copy).replace(b"nt=", b"nt=%d" % copy))
-        genes.flush()
-        used = measure(MIRSCAN, "annotate", scan, "--genes", genes.name)
-        size = os.path.getsize(genes.name)
-    print(f"{size / 1e9:.2f} GB of GFF3: {used.cpu_seconds:.0f} CPU s, {used.memory / 1e6:.0f} MB")
-
-
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("scans", nargs=2, type=click.Path(exists=True, path_type=Path))
@@ -103,7 +84,6 @@ def main(data: Path, scans: tuple[Path, Path]) -> None:
     header("genome", "hits", "at miRBase's loci", "`known` differs", "`context` differs")
     fly(data / "annotations", scans[0])
     arabidopsis(data / "annotations", scans[1])
-    cost(data / "annotations", scans[1])
 
 
 if __name__ == "__main__":

@@ -110,9 +110,11 @@ class Surroundings:
                 rows = self._near.get(key, [])
                 if not any(map(is_mirna_row, rows)):
                     yield self._assembled(key, parts, rows)
+        # Only a row with nothing below it is its own exon.
+        described = {_parent(row) for key, row in self._wholes.items() if key in self._parts}
         for key, row in self._wholes.items():
             if key not in own:
-                kind = _rna_kind(row.type) if key not in self._parts else None
+                kind = None if key in self._parts or key in described else _rna_kind(row.type)
                 exons = [(row.start, row.end, kind)] if kind else []
                 yield Transcript(*row[1:4], _name(self._gene_row(row)), GENE, exons)
 
