@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scanner.annotate.naming import species_of
+from scanner.annotate.nearest import nearest
 from scanner.errors import DataError
 from scanner.evaluate.known import (
     ENOUGH_TO_TELL,
@@ -56,8 +57,6 @@ def read_known(paths: Iterable[str | Path], scan: Scan, note: Note) -> Known:
 
 def add_known(scan: Scan, known: Known) -> tuple[tuple[Hit, ...], dict[str, str]]:
     """The hits with `known` or `nearest`, and by ID the names that the known ones keep."""
-    from scanner.annotate.nearest import nearest  # Numba is slow to import
-
     hits = [replace(hit, known=None, nearest=None) for hit in scan.hits]
     calls = [locus_of(hit) for hit in hits]
     names = {}

@@ -1,18 +1,28 @@
-"""Find the known sequence that a hit's arms are closest to."""
+"""Find the known sequence that a hit's arms are closest to.
 
-from collections.abc import Sequence
+A close match holds a window of FEWEST_MATCHES bases with at most MOST_MISMATCHES, and so one half
+of that window has at most one. Each half of each window of an arm is looked up as it is and with
+each single change, and the other half decides whether the whole arm is compared there.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.hits import Hit
-from scanner.kernels import kernel
 from scanner.sequences import Codes, N, encode
+
+Ints = NDArray[np.integer]
 
 # By chance, one hit in 500 comes this close to one of 49,000 random mature sequences.
 MOST_MISMATCHES = 3
 FEWEST_MATCHES = 18
-WORD = 5  # nt; that many matches, parted by that many mismatches, hold a run this long
+HALF = FEWEST_MATCHES // 2
+BATCH = 2**16  # pairs of windows compared at once; these stay in the cache
+
+_CHANGES = (0, *(base << 2 * place for place in range(HALF) for base in (1, 2, 3)))
+_LOW_BITS = (4**HALF - 1) // 3  # of each base
 
 
 def nearest(hits: Sequence[Hit], known: Sequence[tuple[str, str]]) -> list[str | None]:
@@ -21,63 +31,91 @@ def nearest(hits: Sequence[Hit], known: Sequence[tuple[str, str]]) -> list[str |
     The ends may differ, since they are predicted; there are no gaps. A tie goes to the guide,
     then to the longer match, then to the earlier sequence.
     """
-    text = encode("".join(f"N{sequence}" for _, sequence in known) + "N")
-    starts = np.cumsum([0] + [len(sequence) + 1 for _, sequence in known])
-    words = _words(text)
-    places = np.argsort(words, kind="stable")
-    bounds = np.searchsorted(words[places], np.arange(4**WORD + 1))
-
-    def closest(hit: Hit) -> str | None:
-        found = []
-        for arm in hit.arms:
-            query = encode(hit.mature(arm))
-            mismatches, matches, place = _best(query, _words(query), text, places, bounds)
-            if matches:
-                found.append((mismatches, arm.side != hit.guide, place))
-        if not found:
-            return None
-        mismatches, _, place = min(found)
-        name = known[np.searchsorted(starts, place) - 1][0]
-        return f"{name} ({mismatches} mismatch{'' if mismatches == 1 else 'es'})"
-
-    return [closest(hit) for hit in hits]
-
-
-@kernel
-def _words(codes: Codes) -> NDArray[np.int16]:
-    """The WORD bases from each position as a number, or -1 where they are not all there."""
-    words = np.full(len(codes), -1, np.int16)
-    word = run = 0
-    for k in range(len(codes)):
-        run = run + 1 if codes[k] != N else 0
-        word = (4 * word + (codes[k] & 3)) % 4**WORD
-        if run >= WORD:
-            words[k + 1 - WORD] = word
-    return words
+    # Each guide comes before its star.
+    arms = _Text([x.mature(arm) for x in hits for arm in x.arms[:: 1 if x.guide == "5p" else -1]])
+    text = _Text([sequence for _, sequence in known])
+    longest = int(np.diff(arms.starts).max(initial=0))
+    # What ranks a match: its mismatches, its arm, the bases that it is short of, and its sequence.
+    shape = MOST_MISMATCHES + 1, 2, longest + 1, len(known) + 1
+    none = np.prod(shape)
+    best = np.full(len(hits), none)
+    for at, places in _alike_windows(arms, text):
+        wrong, right = _compare(arms, at, text, places)
+        close = (wrong <= MOST_MISMATCHES) & (right >= FEWEST_MATCHES)
+        hit, is_star = np.divmod(arms.owner(at[close]), 2)
+        ranks = wrong[close], is_star, longest - right[close], text.owner(places[close])
+        np.minimum.at(best, hit, np.ravel_multi_index(ranks, shape))
+    found: list[str | None] = [None] * len(hits)
+    for number in np.flatnonzero(best < none):
+        mismatches, *_, owner = np.unravel_index(best[number], shape)
+        plural = "" if mismatches == 1 else "es"
+        found[number] = f"{known[owner][0]} ({mismatches} mismatch{plural})"
+    return found
 
 
-@kernel
-def _best(
-    query: Codes,
-    words: NDArray[np.int16],
-    text: Codes,
-    places: NDArray[np.int64],
-    bounds: NDArray[np.int64],
-) -> tuple[int, int, int]:
-    """Extend each shared word both ways, to the query's end or the text's N.
+class _Text:
+    """Sequences between Ns, and the two halves of each window that has no N."""
 
-    Gives the mismatches, the matches (0 if nothing is close) and a place in the text.
+    def __init__(self, sequences: Sequence[str]) -> None:
+        self.codes: Codes = encode("N".join(["", *sequences, ""]))
+        self.starts = np.cumsum([1] + [len(x) + 1 for x in sequences])
+        self.breaks = np.flatnonzero(self.codes == N)
+        counts = np.maximum(np.diff(self.breaks) - FEWEST_MATCHES, 0)
+        self.windows = _ranges(self.breaks[:-1] + 1, counts)
+        self.words = np.zeros(len(self.codes), np.int32)  # the HALF bases from each position
+        for k in range(HALF):
+            self.words <<= 2
+            self.words[: len(self.codes[k:])] |= self.codes[k:] & 3
+
+    def by_half(self, side: int) -> tuple[Ints, Ints, Ints]:
+        """The windows in the order of one half: that half, the other, and their positions."""
+        keys = self.words[self.windows + side * HALF].astype(np.int64) << 32 | self.windows
+        keys.sort()
+        windows = keys & (2**32 - 1)
+        return (keys >> 32).astype(np.int32), self.words[windows + (1 - side) * HALF], windows
+
+    def owner(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.starts, positions, "right") - 1
+
+    def room(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The bases before each position, and from it on, up to an N."""
+        after = np.searchsorted(self.breaks, positions)
+        return positions - self.breaks[after - 1] - 1, self.breaks[after] - positions
+
+
+def _ranges(starts: Ints, counts: Ints) -> Ints:
     """
-    best = (MOST_MISMATCHES, 0, 0)  # the matches are negative here, so that less is better
-    for at in np.flatnonzero(words >= 0):
-        for place in places[bounds[words[at]] : bounds[words[at] + 1]]:
-            wrong = length = 0
-            for step in (1, -1):
-                k = at if step > 0 else at - 1
-                while 0 <= k < len(query) and text[place - at + k] != N and wrong <= best[0]:
-                    wrong += query[k] != text[place - at + k]
-                    length += 1
-                    k += step
-            if length - wrong >= FEWEST_MATCHES and (wrong, wrong - length, place) < best:
-                best = (wrong, wrong - length, place)
-    return best[0], -best[1], best[2]
+    >>> _ranges(np.array([5, 9, 1]), np.array([2, 0, 3])).tolist()
+    [5, 6, 1, 2, 3]
+    """
+    return np.repeat(starts + counts - np.cumsum(counts), counts) + np.arange(counts.sum())
+
+
+def _alike_windows(arms: _Text, text: _Text) -> Iterator[tuple[Ints, Ints]]:
+    """In batches, the positions in each of the windows that have few enough mismatches."""
+    for side in (0, 1):
+        halves, others, places = text.by_half(side)
+        sizes = np.bincount(halves, minlength=4**HALF)
+        firsts = np.cumsum(sizes) - sizes
+        own_halves, own_others, at = arms.by_half(side)
+        for change in _CHANGES:
+            words = own_halves ^ change
+            ends = np.cumsum(sizes[words]) // BATCH
+            for rows in np.split(np.arange(len(words)), np.flatnonzero(np.diff(ends)) + 1):
+                counts = sizes[words[rows]]
+                entries = _ranges(firsts[words[rows]], counts)
+                unlike = others[entries] ^ np.repeat(own_others[rows], counts)
+                wrong = np.bitwise_count((unlike | unlike >> 1) & _LOW_BITS)
+                alike = np.flatnonzero(wrong <= MOST_MISMATCHES - bool(change))
+                owners = rows[np.searchsorted(np.cumsum(counts), alike, "right")]
+                yield at[owners], places[entries[alike]]
+
+
+def _compare(arms: _Text, at: Ints, text: _Text, places: Ints) -> tuple[Ints, Ints]:
+    """The mismatches and the matches, both ways from each pair of positions to the first end."""
+    before, after = np.minimum(arms.room(at), text.room(places))
+    lengths = before + after
+    ours, theirs = _ranges(at - before, lengths), _ranges(places - before, lengths)
+    unlike = arms.codes[ours] != text.codes[theirs]
+    wrong = np.add.reduceat(unlike, np.cumsum(lengths) - lengths, dtype=np.int64)
+    return wrong, lengths - wrong
