@@ -115,6 +115,7 @@ def _read(
                 add(row, role)
             except ValueError as error:
                 raise rows.error(row.line, error) from None
+    rows.refuse_mistyped(role_of)
     matches = match_names(ends, scan.lengths, rows.aliases)
     _check_assembly(label(path), scan, ends, matches, set(rows.header.circular))
     return [(matches[x], surroundings) for x, surroundings in sequences.items() if x in matches]

@@ -2,13 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scanner.formats import cells
 from scanner.formats.gff_header import Header
-from scanner.formats.hairpin_rows import Hairpins, Locus, five_prime
+from scanner.formats.hairpin_rows import Hairpins, Locus, five_prime, may_be_mirna
 from scanner.formats.rows import FastaGiven, Row, Rows
 from scanner.formats.text import as_text, label, open_bytes
 from scanner.hits import Hit
@@ -63,8 +63,13 @@ def read_annotation(
                 genes.add(row)
         except ValueError as error:
             raise rows.error(row.line, error) from None
-    annotation = Annotation(_joined(loci, list(pieces.values())), rows.header, rows.aliases)
+    loci = _joined(loci, list(pieces.values()))
+    if _ends_in_total(loci):
+        name = loci.pop().seqid
+        log.warning(f"{label(path)}: left out the last row ({name}), which sums up the others")
+    annotation = Annotation(loci, rows.header, rows.aliases)
     if rows.is_gff and not any_type:
+        rows.refuse_mistyped(may_be_mirna)
         annotation.loci = genes.loci(path, rows.header)
         annotation.types = [] if annotation.loci else list(genes.other_types)
         if warning := rows.header.miscount(label(path), len(annotation.loci)):
@@ -112,6 +117,16 @@ def _bed_locus(row: Row) -> Locus:
         own_family=family == "own",
         shared_family=family == "shared",
     )
+
+
+def _ends_in_total(loci: Sequence[Locus]) -> bool:
+    """Whether the last row holds the sums of the others' coordinates, under a name of its own."""
+    if len(loci) < 3:
+        return False
+    *others, last = loci
+    sums = sum(x.start for x in others), sum(x.end for x in others)
+    is_sum = last.start > 0 and (last.start, last.end) == sums
+    return is_sum and all(x.seqid != last.seqid for x in others)
 
 
 def _joined(loci: list[Locus], namesakes: list[list[int]]) -> list[Locus]:

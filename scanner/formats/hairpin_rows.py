@@ -76,6 +76,11 @@ def _level_of_type(kind: str) -> int | None:
     return next((n for n, x in enumerate(_LEVELS) if re.fullmatch(x, kind)), None)
 
 
+def may_be_mirna(kind: str) -> bool:
+    """Whether a row of this type can be a miRNA's."""
+    return _level_of_type(kind.lower()) is not None or kind.lower() in _VAGUE_TYPES
+
+
 def biotype_in(tags: dict[str, str]) -> str | None:
     return next((tags[x] for x in _BIOTYPE_TAGS if x in tags), None)
 

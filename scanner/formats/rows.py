@@ -1,7 +1,7 @@
 """The rows of anyone's GFF3, GTF or BED, one at a time, for every command that takes them."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,16 +10,13 @@ from scanner.errors import DataError
 from scanner.formats import cells
 from scanner.formats.gff_header import Header, unescape
 from scanner.formats.text import label, read_lines
+from scanner.formats.typos import mistyped
 
 _WHOLE_SEQUENCE_TYPES = {"region", "chromosome", "scaffold", "contig", "supercontig"}
 _STRANDS = ("+", "-", ".")
 # GFF3's `key=value`, or GTF's `key "value"` and `key value`.
 _TAG = re.compile(r'(?<![^;]) *([^\s=;"]+)(?: *=([^;]*)| +"([^"]*)"| +([^;]*))')
 _START_HEADING = re.compile(r"(?i)[\w .()-]*(start|begin)[\w .()-]*|from|V2")
-# A BED12 line just as a program writes it, which can be read the quick way.
-_is_plain_bed = re.compile(
-    r"\w[\w.|-]*(\t[0-9]{1,15}){2}\t[\w.:-]+\t[0-9.]+\t[+-](\t[0-9,]+){6}"
-).fullmatch
 _HTML = re.compile(r"(?i)<(!doctype|\?xml|html|head|body|div|pre|p|br)[ >]")
 
 
@@ -85,27 +82,35 @@ class Rows:
     """Reads a file once, and tells its format by its content.
 
     A BED line that starts with # is a comment, unless it starts with one of `sequences`. A Row's
-    methods raise ValueError, which `error` places in the file. `header` and `aliases` are whole
-    once the last row is read.
+    methods raise ValueError, which `error` places in the file. `header`, `aliases` and `types`
+    are whole once the last row is read.
     """
 
     def __init__(self, path: str | Path, sequences: Container[str] = ()) -> None:
         self.header = Header()
         self.is_gff: bool | None = None
         self.aliases: dict[str, list[str]] = {}  # other names of a sequence, from its own row
+        self.types: dict[str, int] = {}  # of its features, each with its first line
         self._path, self._sequences = path, sequences
 
     def __iter__(self) -> Iterator[Row]:
+        names: set[str] = set()  # with `types`, the spellings that the careful way has passed
+        new, types = tuple.__new__, self.types
         for number, line in read_lines(self._path):
-            if self.is_gff:
-                row = _plain_gff_row(line, number)
-                if row and row.type not in _WHOLE_SEQUENCE_TYPES:
-                    yield row
-                    continue
-            elif self.is_gff is False and _is_plain_bed(line):
-                found = line.split("\t")
-                if (start := int(found[1])) <= (end := int(found[2])):
-                    yield Row(found[0], start, end, found[5], "", found, number)
+            found = line.split("\t")
+            if found[0] in names:  # the quick way, for a line just as a program writes it
+                try:
+                    if self.is_gff:
+                        name, _, kind, first, last, _, strand, _, tags = found
+                        start, end, is_plain = int(first) - 1, int(last), tags[:1] != '"'
+                    else:
+                        name, first, last, _, _, strand, _, _, _, _, _, blocks = found
+                        start, end, kind = int(first), int(last), ""
+                        is_plain = blocks != "" and " " not in line and '"' not in line
+                except ValueError:
+                    is_plain = False
+                if is_plain and 0 <= start <= end < 10**15 and strand in _STRANDS and kind in types:
+                    yield new(Row, (name, start, end, strand, kind, found, number))
                     continue
             line = cells.trimmed(line)
             if line == "##FASTA" or (line.startswith(">") and self.is_gff):
@@ -119,10 +124,21 @@ class Rows:
             if row:
                 if row.is_whole_sequence:
                     self._describe_sequence(row)
+                elif row.type not in _WHOLE_SEQUENCE_TYPES:
+                    types.setdefault(row.type, number)
+                if row.seqid == found[0] and row.seqid[:1] not in '#">':
+                    names.add(row.seqid)
                 yield row
 
     def error(self, line: int, cause: object) -> DataError:
         return DataError(f"{label(self._path)}, line {line}: {cause}")
+
+    def refuse_mistyped(self, is_read: Callable[[str], object]) -> None:
+        """Call this last. Rows of a type that is not read are passed over, so a typo loses them."""
+        if slip := mistyped(self.types, is_read):
+            wrong, right = slip
+            cause = f"the type {wrong!r} is not known. Is it {right!r}, as on line"
+            raise self.error(self.types[wrong], f"{cause} {self.types[right]}?")
 
     def _row(self, line: str, number: int) -> Row | None:
         found = cells.split_cells(line)
@@ -175,20 +191,6 @@ class Rows:
         if tags.get("is_circular") == "true":
             self.header.circular.append(row.seqid)
             self.header.lengths[row.seqid] = row.end
-
-
-def _plain_gff_row(line: str, number: int) -> Row | None:
-    """The quick way, for a line just as a program writes it."""
-    found = line.split("\t")
-    try:
-        seqid, _, kind, first, last, _, strand, _, attributes = found
-        start, end = int(first) - 1, int(last)
-    except ValueError:
-        return None
-    is_plain = "#" < seqid[:1] != ">" and seqid[-1] != " " and attributes[:1] != '"'
-    if is_plain and 0 <= start <= end < 10**15 and strand in _STRANDS and kind.isidentifier():
-        return Row(unescape(seqid), start, end, strand, kind, found, number)
-    return None
 
 
 def _gff_row(found: list[str], number: int) -> Row:

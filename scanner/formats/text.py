@@ -12,6 +12,7 @@ from xopen import xopen
 from scanner.errors import DataError
 
 MAX_LINE_LENGTH = 10_000_000  # characters, in anything but a genome
+_BLOCK_SIZE = 2**16  # characters that are split into lines at once
 
 # The empty block that ends a bgzip file (SAM specification, 4.1.2).
 _BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
@@ -47,15 +48,21 @@ def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     """Each line without its line end, numbered from 1."""
     with open_bytes(path) as content:
         text = as_text(content)
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
-            line = line.removesuffix("\n")
-            if len(line) > MAX_LINE_LENGTH:
+        count = 0
+        while block := text.read(_BLOCK_SIZE):
+            block += text.readline(MAX_LINE_LENGTH + 1)
+            *lines, last = block.removesuffix("\n").split("\n")
+            fits = len(last) <= MAX_LINE_LENGTH
+            lines += [last] * fits
+            if "\ufeff" in block:  # files joined with `cat` keep their byte-order marks
+                lines = [line.removeprefix("\ufeff") for line in lines]
+            yield from enumerate(lines, count + 1)
+            count += len(lines)
+            if not fits:
                 raise DataError(
-                    f"{label(path)}, line {number}: "
+                    f"{label(path)}, line {count + 1}: "
                     f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
                 )
-            # Files joined with `cat` keep their byte-order marks.
-            yield number, line.removeprefix("\ufeff")
 
 
 class _WholeBgzip(io.RawIOBase):

@@ -160,6 +160,19 @@ def test_files_that_say_less(contexts, lines, expected):
     assert contexts(lines, result_of(hit_at(100))) == [expected]
 
 
+@pytest.mark.parametrize("kind", ["transcript", "pseudogenic_transcript"])
+def test_a_pseudogene_has_introns_as_any_gene_does(contexts, kind):
+    lines = [
+        row("pseudogene", 0, 900, "+", "ID=p;Name=psi"),
+        row(kind, 0, 900, "+", "ID=t;Parent=p"),
+        *(row("exon", x, x + 200, "+", "Parent=t") for x in (0, 700)),
+    ]
+    expected = [("pseudogene:sense", "psi"), ("intron:sense", "psi")]
+    scan = result_of(hit_at(100), hit_at(400))
+    assert contexts(lines, scan) == contexts(lines[::-1], scan) == expected
+    assert contexts(lines[:2], scan) == [expected[0]] * 2
+
+
 def test_a_hit_across_the_origin_of_a_circle_meets_the_gene_beyond_it(contexts):
     scan = result_of(hit_at(99_950), hit_at(200), circular=("chr1",))
     assert contexts([row("CDS", 10, 100, "+", "ID=a")], scan)[0] == ("CDS:sense", "a")
@@ -179,6 +192,7 @@ def test_a_sequence_with_no_gene_gets_a_warning(contexts, caplog):
         (">chr1\nACGT\n", "this is FASTA"),
         (row("gene", 0, 90, "+", "ID=a", "NC_9"), "no sequence name in common"),
         (row("gene", 0, 60_000, "+", "ID=a", "chr2"), "of another assembly"),
+        (row("exon", 0, 9, "+", "ID=a") + row("exno", 0, 9, "+", "ID=b"), "line 2: .*'exno'"),
         ("chr1\t0\t5000\ta\t0\t+\t0\t0\t0\t2\t10,\t0,\n", "line 1: the blocks"),
     ],
 )

@@ -99,6 +99,9 @@ def test_bed(saved, content):
         (BED + "2R\t10\t90\tx\tnan\t+\n", "line 3: the score"),
         (MIRBASE + "2R\t.\tmiRNA\t5\n", "line 7: a GFF row has 9 columns"),
         ("<p>&gt;x-mir-1 MI01 Genus species stem-loop<br>CAAAAAG\n", "this is an HTML page"),
+        (MIRBASE.replace("miRNA\t", "miRNA.\t", 1), "line 3: .*'miRNA.'.*'miRNA', as on line 5"),
+        (MIRBASE.replace("miRNA\t", "\uff4diRNA\t", 1), "line 3: the type"),
+        (MIRBASE.replace("transcript", "transcirpt", 1), "line 4: .*miRNA_primary_transcirpt"),
         ("<!DOCTYPE html>\n", "this is an HTML page"),
         ("PK\3\4\24\0\6\0", "is not text: save a workbook"),
         ("words\n", "line 1: expected GFF3, GTF or BED"),
@@ -112,6 +115,26 @@ def test_bed(saved, content):
 def test_refusals(saved, content, message):
     with pytest.raises(DataError, match=message):
         load_known(saved(content), {"chr2R": 2000})
+
+
+def test_other_kinds_of_rna_are_no_typos(saved):
+    kinds = ("mRNA", "piRNA", "moRNA", "mRNA_primary_transcript", "miRNA_locus", "CDS")
+    others = "".join(f"2R\t.\t{kind}\t1\t90\t.\t+\t.\t.\n" for kind in kinds)
+    assert read_annotation(saved(MIRBASE + others)).loci == MIRBASE_LOCI
+
+
+@pytest.mark.parametrize("total", ["Total\t1500\t1670\t\t0\t\n", "Summe\t1,500\t1,670\n"])
+def test_a_row_of_sums_is_no_locus(saved, total, caplog):
+    assert [x.seqid for x in read_annotation(saved(BED + total)).loci] == ["2R", "3L"]
+    assert "left out the last row" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [BED + "2R\t1500\t1670\n", BED + "Total\t1500\t1671\n", "a\t0\t50\nb\t0\t60\nc\t0\t110\n"],
+)
+def test_a_locus_that_resembles_a_row_of_sums_stays(saved, content):
+    assert len(read_annotation(saved(content)).loci) == 3
 
 
 def test_names_are_matched_and_unscanned_sequences_left_out(saved):
