@@ -98,18 +98,19 @@ def _read(
     ends: dict[str, int] = defaultdict(int)
     seqid, add, furthest = "", None, 0
     for row in rows:
-        if not (role := role_of(row.type)):
+        name, _, end, _, kind, _, _ = row
+        if not (role := role_of(kind)):
             continue
-        if row.seqid != seqid:
-            seqid = row.seqid
+        if name != seqid:
+            seqid = name
             names = (seqid, *rows.aliases.get(seqid, ()))
             own = places.get(next(filter(None, map(target_of, names)), ""), ())
             if own and seqid not in sequences:
                 sequences[seqid] = Surroundings([x[:2] for x in own])
             add = sequences[seqid].add if own else None
             furthest = ends[seqid]
-        if row.end > furthest:
-            ends[seqid] = furthest = row.end
+        if end > furthest:
+            ends[seqid] = furthest = end
         if add:
             try:
                 add(row, role)

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 from scanner.annotate.naming import species_of
@@ -57,7 +58,7 @@ def read_known(paths: Iterable[str | Path], scan: Scan, note: Note) -> Known:
 
 def add_known(scan: Scan, known: Known) -> tuple[tuple[Hit, ...], dict[str, str]]:
     """The hits with `known` or `nearest`, and by ID the names that the known ones keep."""
-    hits = [replace(hit, known=None, nearest=None) for hit in scan.hits]
+    hits = [replace(x, known=None, nearest=None) if x.known or x.nearest else x for x in scan.hits]
     calls = [locus_of(hit) for hit in hits]
     names = {}
     for number, indices in sorted(covered_loci(calls, known.loci).items()):
@@ -80,7 +81,8 @@ def add_known(scan: Scan, known: Known) -> tuple[tuple[Hit, ...], dict[str, str]
     )
     new = [number for number, hit in enumerate(hits) if not hit.known]
     for number, text in zip(new, nearest([hits[n] for n in new], sequences + arms), strict=True):
-        hits[number] = replace(hits[number], nearest=text)
+        if text:
+            hits[number] = replace(hits[number], nearest=text)
     return tuple(hits), names
 
 
@@ -131,9 +133,13 @@ def _locate(
     """The hits that are these hairpins. In a file of many species, only the scan's own count."""
     from scanner.evaluate.locating import locate_in_hits
 
-    places = locate_in_hits(hairpins, scan.hits)
     species = [species_of(name) for name, _ in hairpins]
-    if len(set(species) - {""}) > 1:
+    is_mixed = len(set(species) - {""}) > 1
+    if is_mixed and scan.prefix:  # then the others need not be sought
+        own_ones = [code in (scan.prefix.lower(), "") for code in species]
+        hairpins, species = list(compress(hairpins, own_ones)), list(compress(species, own_ones))
+    places = locate_in_hits(hairpins, scan.hits) if hairpins else []
+    if is_mixed:
         found = Counter(x for x, loci in zip(species, places, strict=True) if x and loci)
         own = scan.prefix.lower() or max(found, key=found.__getitem__, default="")
         note(

@@ -27,6 +27,7 @@ _PARENT = re.compile("Parent=([^;]+)").search
 _TRANSCRIPT_ID = re.compile('transcript_id "?([^";]+)').search
 _GENE_NAME = re.compile('gene(?:_name)? "([^"]+)').search
 _GENE_ID = re.compile('gene_id "?([^";]+)').search
+_NO_LINK = "\n"  # which no row holds
 
 Span = tuple[int, int]
 
@@ -63,6 +64,8 @@ class Surroundings:
     _near: dict[str, list[Row]] = field(default_factory=dict)  # likewise
     _wholes: dict[str, Row] = field(default_factory=dict)  # by their own ID
     _from_bed: list[Transcript] = field(default_factory=list)
+    _link: str = _NO_LINK  # the words by which the last part named its parents
+    _parents: list[tuple[str, _Parts]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         spans = sorted(self.spans)
@@ -72,7 +75,7 @@ class Surroundings:
 
     def add(self, row: Row, role: str) -> None:
         """Raises ValueError if the row is damaged. This runs millions of times, so it is flat."""
-        _, start, end, _, kind, cells, line = row
+        _, start, end, _, kind, cells, _ = row
         is_near = self._reach[bisect_left(self._starts, end)] > start
         if role == _WHOLE:
             if is_near and kind:
@@ -80,15 +83,9 @@ class Surroundings:
             elif is_near:
                 self._from_bed.append(_bed_transcript(row))
             return
-        match = _PARENT(cells[8]) or _TRANSCRIPT_ID(cells[8])
-        if not (match or is_near):
-            return
-        # With no parent it is a gene by itself, as a bacterium's CDS may be.
-        for key in match[1].split(",") if match else [f"\t{line}"]:
-            parts = self._parts.get(key)
-            if parts is None:
-                gene = _GENE_NAME(cells[8]) or _GENE_ID(cells[8])
-                parts = self._parts[key] = _Parts(start, end, row.strand, gene[1] if gene else "")
+        if self._link not in cells[8] + ";":  # most rows have the parent of the row before
+            self._parents = self._find_parents(row, is_near)
+        for key, parts in self._parents:
             if start < parts.start:
                 parts.start = start
             if end > parts.end:
@@ -97,6 +94,19 @@ class Surroundings:
                 parts.coding = True
             if is_near:
                 self._near.setdefault(key, []).append(row)
+
+    def _find_parents(self, row: Row, is_near: bool) -> list[tuple[str, _Parts]]:
+        text = row.cells[8]
+        match = _PARENT(text) or _TRANSCRIPT_ID(text)
+        # With the mark that ends it, or it could be the start of a longer ID.
+        self._link = f"{text};"[match.start() : match.end() + 1] if match else _NO_LINK
+        # With no parent it is a gene by itself, as a bacterium's CDS may be.
+        keys = match[1].split(",") if match else [f"\t{row.line}"] * is_near
+        for key in keys:
+            if key not in self._parts:
+                gene = _GENE_NAME(text) or _GENE_ID(text)
+                self._parts[key] = _Parts(row.start, row.end, row.strand, gene[1] if gene else "")
+        return [(key, self._parts[key]) for key in keys]
 
     def transcripts(self) -> Iterator[Transcript]:
         """All but those of miRNAs, which are the hits themselves and not their hosts."""

@@ -20,6 +20,7 @@ SEED = 16  # nt that must match exactly
 STRIDE = 8  # nt between the seeds tried, so any exact run of 23 nt is found
 MOST_MISMATCHES = 0.05  # per base; allows another strain, but few paralogues
 MOST_PLACES = 50  # a hairpin with more is a transposon's; MIR395, a large true family, has 25
+ENDING = 12  # nt of a seed that index a table
 CHUNK = 4_000_000  # bases searched at once
 
 Records = Sequence[tuple[str, str]]  # name and sequence
@@ -47,8 +48,9 @@ def locate_in_genome(records: Records, genome: Genome) -> list[list[Locus]]:
 
 def locate_in_hits(records: Records, hits: Sequence[Hit]) -> list[list[Locus]]:
     """For each hairpin, the hits that it matches best. The two may end in different places."""
-    search = _Search(records)
-    search.add(encode("N".join(hit.sequence for hit in hits)), 0, whole=False)
+    target = encode("N".join(hit.sequence for hit in hits))
+    search = _Search(records, only=_seeds(target, STRIDE)[1])
+    search.add(target, 0, whole=False)
     ends = list(accumulate(len(hit.sequence) + 1 for hit in hits))
     placed = []
     for (name, _), places in zip(records, search.best_places(), strict=True):
@@ -61,17 +63,19 @@ def locate_in_hits(records: Records, hits: Sequence[Hit]) -> list[list[Locus]]:
 class _Search:
     """Both strands of every hairpin, indexed by seed, and the best matches of each so far."""
 
-    def __init__(self, records: Records) -> None:
-        forward = [encode(sequence) for _, sequence in records]
-        queries = [strand for codes in forward for strand in (codes, reverse_complement(codes))]
-        self.longest = max(len(codes) for codes in forward)
-        self.bounds = np.cumsum([0] + [len(codes) for codes in queries])
-        self.text = np.concatenate(queries)
-        positions, seeds = _seeds(self.text, 1)
+    def __init__(self, records: Records, only: NDArray[np.int64] | None = None) -> None:
+        """`only` are the seeds that will be looked up, if those are known."""
+        lengths = np.array([len(sequence) for _, sequence in records])
+        self.longest = int(lengths.max())
+        # The hairpins, and then their other strands from the last to the first.
+        forward = encode("".join(sequence for _, sequence in records))
+        self.text = np.concatenate([forward, reverse_complement(forward)])
+        self.bounds = np.cumsum([0, *lengths, *lengths[::-1]])
+        positions, seeds = _seeds(self.text, 1, only)
         owners = np.searchsorted(self.bounds, positions, "right") - 1
         inside = np.flatnonzero(positions + SEED <= self.bounds[owners + 1])
         # A seed that recurs in a hairpin is kept once, or satellites would match it endlessly.
-        _, first = np.unique(seeds[inside] * len(queries) + owners[inside], return_index=True)
+        _, first = np.unique(seeds[inside] * len(self.bounds) + owners[inside], return_index=True)
         kept = inside[first]
         self.index = seeds[kept], positions[kept], owners[kept]
         self.fewest = np.full(len(records), np.iinfo(np.int64).max)  # mismatches
@@ -79,20 +83,30 @@ class _Search:
 
     def add(self, target: Codes, offset: int, whole: bool) -> None:
         sampled = _seeds(target, STRIDE)
-        for query, start, mismatches in _extend(
+        for hairpin, is_reverse, start, mismatches in _extend(
             target, sampled, self.text, self.bounds, self.index, self.fewest, whole
         ):
-            self.matches[query // 2].add((mismatches, start + offset, "+-"[query % 2]))
+            self.matches[hairpin].add((mismatches, start + offset, "+-"[is_reverse]))
 
     def best_places(self) -> Iterator[list[tuple[int, str]]]:
         for hairpin, fewest in enumerate(self.fewest):
             yield sorted((x, strand) for n, x, strand in self.matches[hairpin] if n == fewest)
 
 
-def _seeds(codes: Codes, stride: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Every `stride`-th seed that has no N: its position, and its bases as a number."""
+def _seeds(
+    codes: Codes, stride: int, only: NDArray[np.int64] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Every `stride`-th seed that has no N: its position, and its bases as a number.
+
+    With `only`, most of the seeds that are none of those are left out.
+    """
     seeds = words_of(codes, SEED, False)[::stride]
-    known = np.flatnonzero(seeds >= 0)
+    kept = seeds >= 0
+    if only is not None:
+        endings = np.zeros(4**ENDING, bool)
+        endings[only & (4**ENDING - 1)] = True
+        kept &= endings.take(seeds.astype(np.uint32) & (4**ENDING - 1))
+    known = np.flatnonzero(kept)
     return stride * known, seeds[known]
 
 
@@ -105,11 +119,11 @@ def _extend(
     index: tuple[NDArray[np.int64], ...],
     fewest: NDArray[np.int64],
     whole: bool,
-) -> list[tuple[int, int, int]]:
+) -> list[tuple[int, bool, int, int]]:
     """Extend each shared seed both ways, to the query's end or the target's N.
 
-    Gives the query, the start in the target and the mismatches of each match that is no worse
-    than its hairpin's best so far, and keeps those bests in `fewest`.
+    Gives the hairpin, whether reversed, the start in the target and the mismatches of each match
+    that is no worse than its hairpin's best so far, and keeps those bests in `fewest`.
     """
     seeds, positions, owners = index
     matches = []
@@ -118,9 +132,10 @@ def _extend(
         while entry < len(seeds) and seeds[entry] == seed:
             query, shift = owners[entry], at - positions[entry]
             low, high = bounds[query], bounds[query + 1]
+            hairpin = min(query, len(bounds) - 2 - query)
             start = end = positions[entry]
             entry += 1
-            allowed = min(fewest[query // 2], int(MOST_MISMATCHES * (high - low)))
+            allowed = min(fewest[hairpin], int(MOST_MISMATCHES * (high - low)))
             wrong = 0
             while start > low and start + shift > 0 and wrong <= allowed:
                 if target[start + shift - 1] == N:
@@ -134,6 +149,6 @@ def _extend(
                 end += 1
             enough = end - start >= (high - low if whole else SHORTEST_HAIRPIN)
             if enough and wrong <= min(allowed, MOST_MISMATCHES * (end - start)):
-                fewest[query // 2] = wrong
-                matches.append((query, start + shift, wrong))
+                fewest[hairpin] = wrong
+                matches.append((hairpin, query != hairpin, start + shift, wrong))
     return matches
