@@ -67,7 +67,9 @@ def _sequence_lines(scan: Scan, hits: Sequence[Hit]) -> Iterator[str]:
 
 
 def _feature(kind: str, part: Hit | Arm, **tags: str) -> Feature:
-    return kind, part, ";".join(f"{key}={escape_value(x)}" for key, x in tags.items() if x)
+    if escape_value(values := "".join(tags.values())) != values:  # seldom, so tried for all at once
+        tags = {key: escape_value(x) for key, x in tags.items()}
+    return kind, part, ";".join([f"{key}={x}" for key, x in tags.items() if x])
 
 
 def _locus_tag(prefix: str, hit: Hit) -> str:
