@@ -5,13 +5,16 @@ import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from scanner import __version__
+from scanner.cli.main import COMMANDS
 
 DOCS = Path(__file__).parent.parent / "docs"
+PAGES = sorted([*DOCS.glob("*.md"), DOCS.parent / "README.md", DOCS.parent / "CHANGELOG.md"])
 
 
 def code_blocks(page, language):
@@ -32,6 +35,24 @@ def test_the_command_reference_is_current():
     rendered = subprocess.check_output([sys.executable, "-c", script], cwd=DOCS, encoding="utf-8")
     saved = (DOCS / "commands.md").read_text(encoding="utf-8")
     assert saved == rendered, "run: python docs/make_commands.py"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda x: x.name)
+def test_links_lead_somewhere_and_commands_parse(page):
+    text = page.read_text("utf-8")
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (name, anchor)
+    script = re.sub(r"<\(.*\)", "pipe", code_blocks(page, "(?:ba)?sh").replace("\\\n", ""))
+    for line in re.findall(r"(?:^|\| )mirscan ([^|>#\n]*)", script, re.MULTILINE):
+        words = line.split()
+        name = words.pop(0) if words[0] in COMMANDS else "scan"
+        import_module(f"scanner.cli.{name}").command.make_context(name, words)
 
 
 def test_the_citation_is_of_this_version():

@@ -138,6 +138,10 @@ def test_contexts_agree_with_bedtools(contexts, seed, tmp_path):
         ([row("CDS", 0, 900, "+", "ID=c1;gene=dnaA")], ("CDS:sense", "dnaA")),
         ([row("CDS", x, x + 50, "+", "Parent=a,b") for x in (0, 500)], ("intron:sense", "a")),
         (
+            [row("CDS", 0, 50, "+", "Parent=t1"), row("CDS", 500, 550, "+", "Parent=t12")],
+            ("intergenic", None),
+        ),
+        (
             [
                 row("region", 0, 100_000, "+", "ID=r;chromosome=1", "NC_1.1"),
                 row("pseudogene", 0, 900, "+", "ID=p;Name=psi", "NC_1.1"),

@@ -108,6 +108,14 @@ def test_loci_that_miss_every_recognised_gene_get_a_warning(annotate, caplog):
     assert "Is it of another assembly?" in caplog.text
 
 
+def test_repeats_are_searched_in_batches_and_the_earlier_of_equals_wins(monkeypatch):
+    monkeypatch.setattr("scanner.annotate.nearest.BATCH", 50)
+    hits = [hit_at(0, sequence="TG" * 40), SCAN[0], hit_at(0, sequence="A" * 80)]
+    known = [("gapped", "A" * 17 + "N" + "A" * 17), ("a", "GT" * 30), ("b", "TG" * 30)]
+    assert nearest(hits, known) == ["a (0 mismatches)", None, None]
+    assert (nearest(hits, []), nearest([], known)) == ([None] * 3, [])
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_the_search_finds_what_trying_every_shift_finds(seed):
     rng, hit = random.Random(seed), hit_at(seed)
