@@ -25,7 +25,7 @@ from scanner.cli.process import one_thread_per_process
 from scanner.genome.pieces import Part
 from scanner.genome.readers import read_genome
 from scanner.models.stem.columns import column_count
-from scanner.models.stem.predictions import run_network
+from scanner.models.stem.inference import run_network
 from scanner.scan.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
 

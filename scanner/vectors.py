@@ -8,11 +8,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 BYTES = 64
+
+# Each function takes types and gives a signature and its code. A kernel calls it with values.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 
 class Vector(types.Type):
@@ -31,6 +34,13 @@ class _Model(models.PrimitiveModel):
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     element = builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
     return builder.bitcast(element, context.get_value_type(Vector(array_type.dtype)).as_pointer())
+
+
+@intrinsic
+def lanes_of(_: Any, array: Any) -> Any:
+    """How many of its elements a vector holds, as a constant that LLVM can see."""
+    lanes = Vector(array.dtype).lanes
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, lanes)
 
 
 @intrinsic
@@ -63,14 +73,6 @@ def spread(_: Any, array: Any, index: Any) -> Any:
     return Vector(array.dtype)(array, types.intp), code
 
 
-@intrinsic
-def if_equal(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        return builder.select(builder.icmp_signed("==", *values[:2]), *values[2:])
-
-    return a(a, a, a, a), code
-
-
 def _operation(name: str) -> Callable[..., Any]:
     """One of LLVM's functions on vectors of one type."""
 
@@ -87,6 +89,18 @@ def _operation(name: str) -> Callable[..., Any]:
 def larger(_: Any, a: Any, b: Any) -> Any:
     """Of signed integers."""
     return a(a, a), _operation("smax")
+
+
+@intrinsic
+def smaller(_: Any, a: Any, b: Any) -> Any:
+    """Of signed integers."""
+    return a(a, a), _operation("smin")
+
+
+@intrinsic
+def add(_: Any, a: Any, b: Any) -> Any:
+    """Of integers, which wrap around."""
+    return a(a, a), lambda _, builder, __, values: builder.add(*values)
 
 
 @intrinsic

@@ -3,9 +3,9 @@
 import math
 import subprocess
 
-import jax.monitoring
 import pytest
 from Bio import SeqIO
+from numba.core.event import install_recorder
 
 from scanner.api import DataError, Scanner, UsageError
 from scanner.hits import Cutoffs
@@ -38,9 +38,9 @@ def test_short_scans_compile_nothing_again_and_start_no_process(scanner, record,
     scanner.scan(record)
     events = []
     monkeypatch.setattr(subprocess, "Popen", lambda *args, **_: events.append(args))
-    jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
-    assert all(len(scanner.scan(record[:end])) for end in (500, 777, 1400))
-    assert events == []
+    with install_recorder("numba:compile") as compiled:
+        assert all(len(scanner.scan(record[:end])) for end in (500, 777, 1400))
+    assert events == compiled.buffer == []
 
 
 def test_a_region_keeps_the_genomes_coordinates(scanner, fly_fa):

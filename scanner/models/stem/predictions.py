@@ -1,32 +1,17 @@
 """What mirscan's networks make of stems: a logit, the guide, and where the arms are cut."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
-from scanner.models.batches import in_batches
 from scanner.models.protocol import EMBEDDED, Prediction, Tensors
+from scanner.models.stem.inference import run_network
 
-BATCH_VALUES = 75_000  # activations in a batch; more would leave the cache, and need more padding
 SHORTEST_ARM, ARM_SIZES = 19, 8  # nt; MirGeneDB's arms have 19 to 26
 OVERHANG = 2  # nt left at each 3' end by an RNase III cut
 OVERHANG_SLACK = 6  # columns, for bulges beside a cut
-
-
-def run_network(weights: Tensors, tokens: np.ndarray, outputs: int | None = None) -> np.ndarray:
-    # A process that only hands out work never runs a network, and so never pays for JAX.
-    import jax
-
-    from scanner.models.stem.network import predict, shape_of
-
-    shape = shape_of(weights)
-    size = 1 << max(
-        3, (BATCH_VALUES * shape.stride // shape.width // tokens.shape[1]).bit_length() - 1
-    )
-    return in_batches(partial(predict, jax.device_put(weights), outputs=outputs), size, tokens)
 
 
 def predict_stems(ensemble: Sequence[Tensors], tokens: np.ndarray) -> Prediction:
@@ -54,7 +39,11 @@ def choose_arms(
     Each row is the 5p arm's start and end, then the 3p arm's; -1 where there is no room.
     `lengths` is a log prior, and `overhang_cost` is paid for each column of an odd overhang.
     """
-    return _choose_arms(cuts, positions, spans, np.array(lengths, float), float(overhang_cost))
+    arms, shape = np.full((len(cuts), 4), -1), (2, cuts.shape[1], ARM_SIZES)
+    tables = np.empty(shape), np.zeros(shape, np.int64), np.empty(shape[:2])
+    prior, cost = np.array(lengths, float), float(overhang_cost)
+    _choose_arms(np.ascontiguousarray(cuts), positions, spans, prior, cost, *tables, arms)
+    return arms
 
 
 @kernel
@@ -64,17 +53,19 @@ def _choose_arms(
     spans: NDArray[np.int64],
     lengths: NDArray[np.float64],
     overhang_cost: float,
-) -> NDArray[np.int64]:
+    worth: NDArray[np.float64],
+    inner: NDArray[np.int64],
+    most: NDArray[np.float64],
+    arms: NDArray[np.int64],
+) -> None:
+    """By side, outer column and length, an arm has its `worth` and its `inner` column."""
     stems, columns, _ = cuts.shape
-    arms = np.full((stems, 4), -1, np.int64)
-    # By side, column of the arm's outer end and length: its worth, and the column of its inner end.
-    worth, inner = np.empty((2, columns, ARM_SIZES)), np.zeros((2, columns, ARM_SIZES), np.int64)
-    most = np.empty((2, columns))
     for row in range(stems):
-        worth.fill(-np.inf)
-        most.fill(-np.inf)
         for side in range(2):
             for c in range(columns):
+                most[side, c] = -np.inf
+                for size in range(ARM_SIZES):
+                    worth[side, c, size] = -np.inf
                 outer = positions[row, c, side]
                 if not spans[row, 0] <= outer < spans[row, 1]:
                     continue
@@ -101,4 +92,3 @@ def _choose_arms(
                         best = value
                         arms[row, 0], arms[row, 1] = positions[row, c, 0], positions[row, a, 0] + 1
                         arms[row, 2], arms[row, 3] = positions[row, b, 1], positions[row, d, 1] + 1
-    return arms

@@ -5,7 +5,7 @@ import numpy as np
 from scanner.evidence.term import Candidates
 from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
-from scanner.models.stem.predictions import run_network
+from scanner.models.stem.inference import run_network
 from scanner.scan.chunks import Strand
 from scanner.scan.gate import gate, with_spans
 from scanner.scan.sweep import sweep
@@ -33,4 +33,5 @@ def sift(model: CladeModel, stems: Stems, strand: Strand) -> Stems:
     # The sieve looks for a lower stem, which the end of a sequence may have cut off.
     beyond = stems.outer[:, :, None] + np.outer([-1, 1], np.arange(1, FLUSH + 1))
     flush = (stems.codes.take(beyond, mode="clip") == N).any(axis=(1, 2))
-    return stems[flush | (run_network(model.sieve, tokens, 1)[:, 0] >= model.limits.sieve)]
+    logits = run_network(model.sieve, tokens, logit_only=True)[:, 0]
+    return stems[flush | (logits >= model.limits.sieve)]

@@ -9,7 +9,7 @@ from scanner.kmers import WordSet, words_of
 from scanner.models.geometry import Geometry
 from scanner.models.protocol import Tensors
 from scanner.models.stem.columns import column_count, lay_out
-from scanner.models.stem.predictions import run_network
+from scanner.models.stem.inference import run_network
 from scanner.scan.sweep import sweep
 from scanner.sequences import Codes, N, encode, reverse_complement
 from scanner.stems import Stems
@@ -86,7 +86,7 @@ def mine(
         stems = sweep(codes, shape.window, shape.scoring)
         if sieve is not None:
             tokens = lay_out(stems, column_count(shape.window), shape.flank).tokens
-            hard = run_network(sieve, tokens, 1)[:, 0] > floor
+            hard = run_network(sieve, tokens, logit_only=True)[:, 0] > floor
             stems = stems[hard | (np.arange(len(stems)) % EASY == 0)]
         starts = stems.outer.sum(axis=1) // 2 - reach
         excerpt = np.pad(codes, reach + 1, constant_values=N)[

@@ -13,8 +13,9 @@ from scanner.folding import Hairpin, fold
 from scanner.models.geometry import GEOMETRIES, Geometry
 from scanner.models.protocol import Tensors
 from scanner.models.stem.columns import Columns, column_count, lay_out
+from scanner.models.stem.inference import run_network
 from scanner.models.stem.network import StemNetwork
-from scanner.models.stem.predictions import choose_arms, predict_stems, run_network
+from scanner.models.stem.predictions import choose_arms, predict_stems
 from scanner.scan.fold import excerpt
 from scanner.scan.gate import hairpin_spans, reach_of
 from scanner.stems import Stems, stems_of
@@ -96,7 +97,7 @@ class Networks:
 
     def sieve_logit(self, share: float) -> float:
         """The least logit of the sieve in the best `share` of the background's stems."""
-        logits = run_network(self.sieve, self.ordinary.tokens[::5], 1)
+        logits = run_network(self.sieve, self.ordinary.tokens[::5], logit_only=True)
         return float(np.quantile(logits, 1 - share))
 
     @cached_property
@@ -140,7 +141,7 @@ class Networks:
 
         def both() -> tuple[Folded, Folded]:
             tokens = self.negatives.tokens[: len(self.decoys)]
-            logits = run_network(self.gate, tokens, 1)[:, 0].astype(float)
+            logits = run_network(self.gate, tokens, logit_only=True)[:, 0].astype(float)
             return (
                 self._fold(genes.stems, weight, true),
                 self._fold(self.decoys, np.exp(1.5 * np.minimum(logits, 0)), false),
@@ -201,7 +202,7 @@ class Networks:
         arms = choose_arms(cuts, columns.positions, reach_of(stems[rows], window))
         rows, arms = rows[arms[:, 0] >= 0], arms[arms[:, 0] >= 0]
         spans = [
-            hairpin_spans(stems.codes, x[None], lower_stem + rng.integers(-4, 5), window)[0]
+            hairpin_spans(stems.codes, x[None], lower_stem + int(rng.integers(-4, 5)), window)[0]
             for x in arms
         ]
         hairpins = [fold(*excerpt(stems.codes, start, end)) for start, end in spans]

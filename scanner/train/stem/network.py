@@ -11,8 +11,9 @@ import optax
 from flax.traverse_util import flatten_dict
 
 from scanner.models.protocol import Tensors
-from scanner.models.stem.network import StemNetwork, apply, shape_of
-from scanner.models.stem.predictions import run_network
+from scanner.models.stem.inference import run_network
+from scanner.models.stem.network import StemNetwork, apply
+from scanner.models.stem.wiring import shape_of
 from scanner.progress import Progress, silent
 from scanner.train.stem.examples import Examples, augment
 
@@ -48,7 +49,7 @@ def train_network(
 ) -> Tensors:
     """Continue from `weights`. The result is rounded to the half precision of a model file."""
     state = _optimiser(0.0).init(weights)
-    network = shape_of(weights)
+    width, layers, _ = shape_of(weights)
     labels = np.arange(POSITIVES + NEGATIVES) < POSITIVES
     likelihood = negatives.weight / negatives.weight.sum()
     for steps in np.array_split(np.arange(course.steps), course.minings):
@@ -56,7 +57,7 @@ def train_network(
             break
         chance = likelihood
         if course.minings > 1:
-            logits = run_network(weights, negatives.tokens, 1)[:, 0].astype(float)
+            logits = run_network(weights, negatives.tokens, logit_only=True)[:, 0].astype(float)
             hardness = likelihood * np.exp(-HARDNESS * np.logaddexp(0, -logits))
             chance = EASY_SHARE * likelihood + (1 - EASY_SHARE) * hardness / hardness.sum()
         true = rng.choice(
@@ -67,7 +68,7 @@ def train_network(
             batch = augment(positives[some] + negatives[others], rng)
             done = step / course.steps
             rate = np.float32(course.rate * min(done / 0.03 + 0.01, 1, (1 - done) / 0.7))
-            kept = rng.random((len(batch), network.layers + 1, network.width), np.float32) > DROPOUT
+            kept = rng.random((len(batch), layers + 1, width), np.float32) > DROPOUT
             inputs = batch.tokens, kept / np.float32(1 - DROPOUT)
             weights, state = _step(weights, state, rate, *inputs, labels, batch.cuts, batch.guide)
             progress("Training", int(step) + 1, course.steps)
