@@ -6,12 +6,17 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from scanner.errors import DataError
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile on first use, release the GIL, and keep the machine code for the next run."""
+    """Compile on first use, release the GIL, and keep the machine code for the next run.
+
+    The first run waits for this, and for each NumPy function that a kernel calls. So a scan's
+    kernels are few, and are handed the arrays that they fill.
+    """
     compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         compiled._cache = _Cache(function)  # as `cache=True` does, which takes no class
@@ -21,9 +26,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 class _Cache(FunctionCache):
     """Numba's cache, whose failures would otherwise pass for the output's, or for a bug."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all that it can compile, and SciPy, for most of a second."""
+        rtsys.initialize(context)
         with self._failures("read"):
-            return super().load_overload(*arguments)
+            return self._load_overload(signature, context)
 
     def save_overload(self, *arguments: Any) -> None:
         with self._failures("write"):

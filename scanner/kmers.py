@@ -12,13 +12,18 @@ FILTER_BITS = 16  # for each word: lets one in sixteen other words through to th
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
 def words_of(codes: Codes, k: int, either_strand: bool = True) -> NDArray[np.int64]:
     """The word at each position as a number, first base highest; -1 if it has an N.
 
     With `either_strand`, it is the lesser of its two strands' numbers.
     """
     words = np.empty(max(len(codes) - k + 1, 0), np.int64)
+    _read_words(codes, k, either_strand, words)
+    return words
+
+
+@kernel
+def _read_words(codes: Codes, k: int, either_strand: bool, words: NDArray[np.int64]) -> None:
     forward = backward = run = 0
     mask = 4**k - 1
     for position, code in enumerate(codes):
@@ -29,7 +34,6 @@ def words_of(codes: Codes, k: int, either_strand: bool = True) -> NDArray[np.int
         if position >= k - 1:
             word = min(forward, backward) if either_strand else forward
             words[np.uint64(position - k + 1)] = word if run >= k else -1
-    return words
 
 
 def reverse_words(words: NDArray[np.int64], k: int) -> NDArray[np.int64]:
@@ -59,9 +63,10 @@ class WordSet:
 
     def find(self, codes: Codes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The position and the slot of every occurrence of a word of the set."""
-        return _find(
-            words_of(codes, self.k, True), self._bits, self._filter, self._starts, self._hashes
-        )
+        words = words_of(codes, self.k)
+        positions, slots = found = np.empty((2, len(words) + 1), np.int32)
+        count = _find(words, self._bits, self._filter, self._starts, self._hashes, *found)
+        return positions[:count], slots[:count]
 
 
 @kernel
@@ -71,18 +76,20 @@ def _find(
     present: NDArray[np.uint16],
     starts: NDArray[np.int32],
     hashes: NDArray[np.uint64],
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    positions, slots = np.empty(len(words) + 1, np.int32), np.empty(len(words), np.int32)
+    positions: NDArray[np.int32],
+    slots: NDArray[np.int32],
+) -> int:
     shift, passed, count = np.uint64(64 - bits), 0, 0
     for position, word in enumerate(words):  # without a branch, which would often be mispredicted
         mixed = np.uint64(word) * _MIX
         positions[np.uint64(passed)] = position
         place = np.int64(mixed >> (shift - np.uint64(4))) & (FILTER_BITS - 1)
         passed += (present[mixed >> shift] >> place) & (word >= 0)
-    for position in positions[:passed]:
+    for k in range(passed):
+        position = positions[k]
         mixed = np.uint64(words[position]) * _MIX
         for slot in range(starts[mixed >> shift], starts[(mixed >> shift) + np.uint64(1)]):
             if hashes[slot] == mixed:
                 positions[count], slots[count] = position, slot
                 count += 1
-    return positions[:count], slots[:count]
+    return count

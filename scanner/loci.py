@@ -3,32 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.kernels import kernel
+from scanner.sequences import positions_in
 
 
-@kernel
-def same_locus(start: int, end: int, later_start: int, later_end: int) -> bool:
-    """Whether they share a third of the shorter. Clustered genes may share a few bases."""
-    return 3 * (min(end, later_end) - later_start) >= min(end - start, later_end - later_start)
+def neighbours(
+    starts: np.ndarray, ends: np.ndarray, reach: int
+) -> tuple[np.ndarray, np.ndarray, NDArray[np.bool_]]:
+    """For spans in order of start, each pair with a gap of at most `reach`, the earlier first.
+
+    The last array says which share a locus: a third of the shorter. Clustered genes may share less.
+    """
+    a, b = positions_in(np.arange(len(starts)) + 1, starts.searchsorted(ends + reach, "right"))
+    shared, lengths = np.minimum(ends[a], ends[b]) - starts[b], ends - starts
+    return a, b, 3 * shared >= np.minimum(lengths[a], lengths[b])
 
 
 def overlapping(spans: np.ndarray) -> NDArray[np.int64]:
     """For a table in order of start, all pairs of rows at one locus, each in both orders."""
-    pairs = _overlapping(spans["start"].copy(), spans["end"].copy()).reshape(-1, 2)
-    return np.concatenate([pairs, pairs[:, ::-1]]).T
-
-
-@kernel
-def _overlapping(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int64]:
-    pairs = []
-    for a in range(len(starts)):
-        for b in range(a + 1, len(starts)):
-            if starts[b] >= ends[a]:
-                break
-            if same_locus(starts[a], ends[a], starts[b], ends[b]):
-                pairs.append(a)
-                pairs.append(b)
-    return np.array(pairs, np.int64)
+    a, b, same = neighbours(spans["start"].copy(), spans["end"].copy(), -1)
+    return np.concatenate([[a[same], b[same]], [b[same], a[same]]], axis=1)
 
 
 def unbeaten(places: np.ndarray, winners: np.ndarray, losers: np.ndarray) -> NDArray[np.bool_]:

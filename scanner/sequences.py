@@ -9,7 +9,6 @@ A, C, G, U, N = range(5)
 
 _CODE_OF = np.full(256, N, np.uint8)
 _CODE_OF[list(b"ACGTUacgtu")] = [A, C, G, U, U] * 2
-_COMPLEMENT = bytes([U, G, C, A]).ljust(256, bytes([N]))
 _RNA = b"ACGU".ljust(256, b"N")
 
 
@@ -27,7 +26,18 @@ def decode(codes: Codes) -> str:
 
 
 def reverse_complement(codes: Codes) -> Codes:
-    return np.frombuffer(bytearray(codes[::-1].tobytes()).translate(_COMPLEMENT), np.uint8)
+    return np.minimum(np.uint8(U) - codes[::-1], np.full(len(codes), N, np.uint8))  # U - N wraps
+
+
+def positions_in(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every position of every span, in order: the number of its span, and itself.
+
+    >>> np.array(positions_in(np.array([5, 9, 2]), np.array([7, 9, 3]))).tolist()
+    [[0, 0, 2], [5, 6, 2]]
+    """
+    lengths = np.maximum(ends - starts, 0)
+    spans = np.repeat(np.arange(len(starts)), lengths)
+    return spans, np.arange(len(spans)) + (starts + lengths - lengths.cumsum())[spans]
 
 
 def to_dna(rna: str) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.evidence.term import Candidates, Inputs, Odds, Term, chance_of, total
-from scanner.kernels import kernel
-from scanner.loci import same_locus
+from scanner.loci import neighbours
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,6 @@ class ClusterTerm(Term):
         return np.log1p(self.ratio * best**2)
 
 
-@kernel
 def best_neighbours(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
@@ -42,11 +40,7 @@ def best_neighbours(
     reach: int,
 ) -> NDArray[np.float64]:
     """For each span, the greatest chance at another locus within reach on its strand."""
-    best = np.zeros(len(starts))
-    for a in range(len(starts)):
-        for b in range(a + 1, len(starts)):
-            if starts[b] - ends[a] > reach:
-                break
-            if strands[a] == strands[b] and not same_locus(starts[a], ends[a], starts[b], ends[b]):
-                best[a], best[b] = max(best[a], chance[b]), max(best[b], chance[a])
+    best, (a, b, same) = np.zeros(len(starts)), neighbours(starts, ends, reach)
+    pairs = np.array([a, b])[:, ~same & (strands[a] == strands[b])]
+    np.maximum.at(best, pairs.ravel(), chance[pairs[::-1].ravel()])
     return best

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from scanner.genome.pieces import PIECE, Part, cut
 from scanner.genome.regions import Span
-from scanner.kernels import kernel
 from scanner.kmers import WordSet, words_of
 from scanner.models.model import CopyRules
 from scanner.parallel.executors import map_on_threads
-from scanner.sequences import Codes, N, reverse_complement
+from scanner.sequences import Codes, N, positions_in, reverse_complement
 
 SHORTEST_WORD = 14  # nt
 CHANCE_COUNT = 0.8  # a word occurs at most this often by chance, in even sequence
@@ -42,10 +41,13 @@ def _word_size(bases: int) -> int:
 
 
 def _words(part: Part, candidates: np.ndarray, k: int) -> NDArray[np.int64]:
-    words = np.empty((len(candidates), WORDS), np.int64)
-    for row, (start, end) in enumerate(candidates[["start", "end"]].tolist()):
-        words[row] = _spaced_words(part.genome.codes(start, end), k)
-    return words
+    starts, ends, words = candidates["start"], candidates["end"], [np.zeros((0, WORDS), np.int64)]
+    for rows in np.split(np.arange(len(starts)), np.flatnonzero(np.diff(starts // PIECE)) + 1):
+        if len(rows):
+            origin = starts[rows[0]]
+            codes = part.genome.codes(origin, ends[rows].max())
+            words.append(_spaced_words(codes, starts[rows] - origin, ends[rows] - origin, k))
+    return np.concatenate(words)
 
 
 def _count_by_record(part: Part, candidates: np.ndarray) -> None:
@@ -61,7 +63,7 @@ def _count_block(
     part: Part, candidates: np.ndarray, witnesses: np.ndarray, rules: CopyRules, threads: int
 ) -> None:
     k, pieces = _word_size(part.bases), part.samples(SAMPLES, SAMPLE_LENGTH)
-    probes = np.array([_probe(piece, k) for piece in pieces])
+    probes = _probes(pieces, k)
     words = np.concatenate([_words(part, candidates, k), _words(part, witnesses, k), probes])
     counts: np.ndarray = _count(part, words, k, (0, part.genome.size), threads)
     chance = 2 * part.bases * _frequencies(words, k, _chain(pieces.ravel()))
@@ -81,20 +83,19 @@ def _count_block(
     candidates["excess"] = np.maximum(excess.mean(axis=1) - np.log(whole), 0)
 
 
-@kernel
-def _spaced_words(codes: Codes, k: int) -> NDArray[np.int64]:
-    """The same words from either strand."""
-    words, chosen = words_of(codes, k, True), np.full(WORDS, -1)
-    for number in range(WORDS // 2 if len(words) else 0):
-        place = number * (len(words) - 1) // (WORDS - 1)
-        chosen[number], chosen[-1 - number] = words[place], words[-1 - place]
-    return chosen
+def _spaced_words(codes: Codes, starts: np.ndarray, ends: np.ndarray, k: int) -> NDArray[np.int64]:
+    """For each span, the same words from either strand; all -1 if it is shorter than one."""
+    words = np.append(words_of(codes[positions_in(starts, ends)[1]], k), -1)
+    lengths = (ends - starts)[:, None]
+    places = np.arange(WORDS // 2) * (lengths - k) // (WORDS - 1)
+    places = lengths.cumsum(axis=0) - lengths + np.hstack([places, lengths - k - places[:, ::-1]])
+    return words[np.where(lengths < k, -1, places)]
 
 
-def _probe(piece: Codes, k: int) -> NDArray[np.int64]:
-    known = np.flatnonzero(piece < N)
-    trim = max(len(known) - PROBE_LENGTH, 0) // 2
-    return _spaced_words(piece[known[trim : len(known) - trim]], k)
+def _probes(pieces: Codes, k: int) -> NDArray[np.int64]:
+    known = (pieces < N).sum(axis=1)
+    trim, ends = np.maximum(known - PROBE_LENGTH, 0) // 2, known.cumsum()
+    return _spaced_words(pieces[pieces < N], ends - known + trim, ends - trim, k)
 
 
 def _count(part: Part, words: np.ndarray, k: int, span: Span, threads: int) -> NDArray[np.int64]:
@@ -121,16 +122,13 @@ def _chain(codes: Codes) -> NDArray[np.float64]:
     return counts.reshape(-1, 4) / counts.sum()
 
 
-@kernel
 def _frequencies(
     words: NDArray[np.int64], k: int, chain: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    frequencies = np.ones(words.shape)
-    for index, word in np.ndenumerate(words):
-        for shift in range(k - ORDER):
-            row = chain[word >> 2 * shift + 2 & 4**ORDER - 1]
-            total = 1.0 if shift == k - ORDER - 1 else row[0] + row[1] + row[2] + row[3]
-            frequencies[index] *= row[word >> 2 * shift & 3] / total
+    following, size = (chain / chain.sum(axis=1, keepdims=True)).ravel(), chain.size
+    frequencies = chain.ravel()[words >> 2 * (k - ORDER - 1) & size - 1]
+    for shift in range(k - ORDER - 1):
+        frequencies *= following[words >> 2 * shift & size - 1]
     return frequencies
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from scanner.evidence.term import Candidates, Inputs, Odds, Term, chance_of, total
 from scanner.kmers import words_of
-from scanner.models.families import SEED
+from scanner.models.anchors import SEED
 from scanner.sequences import Codes
 
 SKETCH_WORD, SKETCH_BITS = 5, 256

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
-from scanner.sequences import Codes, N
+from scanner.sequences import Codes, N, positions_in
 
 WORD = 9  # nt
 REACH = 600  # nt
@@ -14,7 +14,8 @@ class Tandem:
     """How much of a span recurs nearby: 0.5 in a duplication, and 1 inside an array."""
 
     def __init__(self, codes: Codes) -> None:
-        self._total = _recurrences(codes)
+        self._total = np.zeros(len(codes) + 1, np.int32)
+        _recurrences(codes, np.full(4**WORD, -2 * REACH, np.int32), self._total)
 
     def share(self, starts: np.ndarray, ends: np.ndarray, reverse: bool) -> NDArray[np.float32]:
         """For spans on one strand of the codes, counted from that strand's 5' end."""
@@ -26,10 +27,8 @@ class Tandem:
 
 
 @kernel
-def _recurrences(codes: Codes) -> NDArray[np.int32]:
+def _recurrences(codes: Codes, latest: NDArray[np.int32], total: NDArray[np.int32]) -> None:
     """A running count, by word, of those with a twin before them and those with one after."""
-    total = np.zeros(len(codes) + 1, np.int32)
-    latest = np.full(4**WORD, -2 * REACH, np.int32)
     word = run = 0
     for end, base in enumerate(codes):
         word = (word << 2 | base & 3) & (4**WORD - 1)
@@ -44,18 +43,10 @@ def _recurrences(codes: Codes) -> NDArray[np.int32]:
     for k, value in enumerate(total):
         running += value
         total[k] = running
-    return total
 
 
-@kernel
 def variety(codes: Codes, starts: np.ndarray, ends: np.ndarray) -> NDArray[np.float64]:
     """The distinct 4-mers in each span, over the number that random sequence would have."""
-    shares, seen = np.empty(len(starts)), np.empty(256, np.bool_)
-    for row in range(len(starts)):
-        seen[:] = False
-        for k in range(starts[row], ends[row] - 3):
-            seen[(codes[k] << 6 | codes[k + 1] << 4 | codes[k + 2] << 2 | codes[k + 3]) & 255] = (
-                True
-            )
-        shares[row] = seen.sum() / (256 * (1 - (255 / 256) ** (ends[row] - starts[row] - 3)))
-    return shares
+    seen, (spans, k) = np.zeros((len(starts), 256), bool), positions_in(starts, ends - 3)
+    seen[spans, codes[k] << 6 | codes[k + 1] << 4 | codes[k + 2] << 2 | codes[k + 3]] = True
+    return seen.sum(axis=1) / (256 * (1 - (255 / 256) ** (ends - starts - 3)))

@@ -6,21 +6,17 @@ the 22 bases from the anchor's 5' end, and those from the other arm's.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
+from scanner.models.anchors import ARM, SEED, SEEDS, UNITS, AnchorSearch
 from scanner.models.stem.columns import Columns
 from scanner.sequences import Codes, N
 
-ARM = 22  # nt in a profile
-SEED = (1, 8)  # the bases that must match exactly
-SEEDS = 4 ** (SEED[1] - SEED[0])
 TYPICAL_BASES = (0.29, 0.21, 0.21, 0.29)
-UNITS = 16  # to a nat, in the search for anchors: integers add up faster
-BLOCK = 4096  # bases whose seeds are looked up at a time
 NO_MATCH = -10.0  # nats
 
 
@@ -80,27 +76,19 @@ class Families:
         return np.searchsorted(self.seed, np.arange(SEEDS + 1)).astype(np.int32)
 
     @cached_property
-    def _anchor_odds(self) -> NDArray[np.int16]:
+    def anchor_odds(self) -> NDArray[np.int16]:
         """(profiles, ARM, 5) UNITS against a typical genome, with the prior on the first base."""
         odds = np.zeros((len(self.seed), ARM, N + 1))
         odds[..., :N] = _LOG[self.bases[:, 0]] - np.log(TYPICAL_BASES)
         odds[:, 0] += self.prior[:, None]
         return np.rint(UNITS * odds).astype(np.int16)
 
-    def anchors(self, least: NDArray[np.float64]) -> "AnchorSearch":
-        """A search for the anchors that match by the nats that `least` gives for their family."""
-        odds, bars = self._anchor_odds, np.rint(UNITS * least[self.family])
-        profiles = np.flatnonzero(odds.max(axis=2).sum(axis=1) >= bars)
-        index = np.searchsorted(self.seed[profiles], np.arange(SEEDS + 1)).astype(np.int32)
-        return AnchorSearch(
-            profiles, np.diff(index) > 0, index, odds[profiles], bars[profiles].astype(int)
-        )
-
     @cached_property
-    def sought(self) -> "AnchorSearch":
+    def sought(self) -> AnchorSearch:
         lowest = self.rules.sought_widespread
         least = np.where(self.widespread, lowest, (lowest + self.rules.sought) / 2)
-        return self.anchors(np.where(self.mobile, np.inf, least))
+        least = np.where(self.mobile, np.inf, least)
+        return AnchorSearch.of(self.seed, self.anchor_odds, least[self.family])
 
     def match(self, codes: Codes, columns: Columns, cuts: np.ndarray) -> Matches:
         """Match each stem. A match counts for more where `cuts` expect an arm to start."""
@@ -109,59 +97,12 @@ class Families:
         found = Matches(np.full(stems, -1), np.full((stems, 3), NO_MATCH), np.full((stems, 2), -1))
         _match(
             codes, columns.positions, places, self._by_seed, self.side, self.prior, self.bases,
-            self.rules.seed_only, found.profile, found.odds, found.starts,
+            self.rules.seed_only, np.empty(N + 1), found.profile, found.odds, found.starts,
         )  # fmt: skip
         return found
 
 
 _LOG = np.log(np.maximum(np.arange(256), 0.5) / 255)
-
-
-class AnchorSearch(NamedTuple):
-    profiles: NDArray[np.intp]  # in order of seed
-    known: NDArray[np.bool_]  # by seed: whether a profile has it
-    first: NDArray[np.int32]  # by seed: the first that does
-    odds: NDArray[np.int16]
-    bars: NDArray[np.int64]
-
-    def find(self, codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float64]]:
-        """Where an anchor starts, whatever lies around it; its best profile; and its nats."""
-        starts, entries, odds = _find_anchors(codes, self.known, self.first, self.odds, self.bars).T
-        return starts, self.profiles[entries], odds / UNITS
-
-
-@kernel
-def _find_anchors(
-    codes: Codes,
-    known: NDArray[np.bool_],
-    first: NDArray[np.int32],
-    odds: NDArray[np.int16],
-    bars: NDArray[np.int64],
-) -> NDArray[np.int64]:
-    """A row for each anchor: its start, its row of `odds` and its score."""
-    found = np.empty((len(codes), 3), np.int64)
-    starts, seeds = np.empty(BLOCK + 1, np.int64), np.empty(BLOCK + 1, np.uint64)
-    seed, count, last = np.uint64(0), 0, len(codes) - ARM + SEED[1]
-    for block in range(0, last, BLOCK):
-        passed = np.uint64(0)
-        for end in range(block, min(block + BLOCK, last)):  # without a branch: many seeds are known
-            seed = (seed * np.uint64(4) + np.uint64(codes[np.uint64(end)] & 3)) & np.uint64(
-                SEEDS - 1
-            )
-            starts[passed], seeds[passed] = end + 1 - SEED[1], seed
-            passed += np.uint64(known[seed])
-        for k in range(passed):
-            start, best, winner = np.uint64(max(starts[k], 0)), -(2**15), -1
-            for entry in range(first[seeds[k]], first[seeds[k] + np.uint64(1)]):
-                score = 0
-                for offset in range(np.uint64(ARM)):
-                    score += odds[np.uint64(entry), offset, codes[start + offset]]
-                if score > best and score >= bars[np.uint64(entry)]:
-                    best, winner = score, entry
-            if winner >= 0 and starts[k] >= 0:
-                found[count, 0], found[count, 1], found[count, 2] = starts[k], winner, best
-                count += 1
-    return found[:count].copy()
 
 
 @kernel
@@ -191,21 +132,22 @@ def _match(
     priors: NDArray[np.float32],
     bases: NDArray[np.uint8],
     seed_only: float,
+    background: NDArray[np.float64],
     profile: NDArray[np.int64],
     odds: NDArray[np.float64],
     starts: NDArray[np.int64],
 ) -> None:
     stems, columns, _ = positions.shape
-    background = np.empty(N + 1)
     for row in range(stems):
-        background[:] = 10.0
+        for base in range(N):
+            background[base] = 10.0
         for c in range(columns):
             for side in range(2):
                 if positions[row, c, side] >= 0:
                     background[codes[positions[row, c, side]]] += 1
-        total = background[:N].sum()
+        total = background[0] + background[1] + background[2] + background[3]
         for base in range(N):
-            background[base] = np.log(background[base] / total)
+            background[base] = log(background[base] / total)
         best = NO_MATCH
         for side in range(2):
             # A 5p arm runs towards the loop, so it starts at least its length from there.

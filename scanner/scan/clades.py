@@ -7,6 +7,7 @@ import numpy as np
 from scanner.genome.pieces import PIECE, Part, cut
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
+from scanner.models.anchors import AnchorSearch
 from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import Model
 from scanner.parallel.executors import map_on_threads
@@ -82,29 +83,27 @@ def _clear_kingdom(model: Model, codes: Codes) -> str | None:
 def _witnesses(whole: Part, model: Model, threads: int) -> dict[str, set[tuple[int, str]]]:
     """For each kingdom, the records that hold a sure gene of a widespread family, and its name."""
     least = WITNESS_ANCHOR + np.log(max(whole.bases / 1e6, 1)) / 2
-    families = {x: model.of(x).families for x in GEOMETRIES}
-    searches = {
-        x: own.anchors(np.where(own.widespread, least, np.inf)) for x, own in families.items()
-    }
+    owners = [(x, model.of(x).families) for x in GEOMETRIES]
+    wanted = AnchorSearch.of(
+        np.concatenate([own.seed for _, own in owners]),
+        np.concatenate([own.anchor_odds for _, own in owners]),
+        np.concatenate([np.where(own.widespread[own.family], least, np.inf) for _, own in owners]),
+    )
+    firsts = np.cumsum([0, *(len(own.seed) for _, own in owners)])
 
     def search(span: Span) -> list[tuple[str, int, str]]:
         found = []
         forward = whole.codes(span[0] - MARGIN, span[1] + MARGIN)
         for reverse, codes in enumerate((forward, reverse_complement(forward))):
-            for kingdom, wanted in searches.items():
-                own, window = families[kingdom], model.of(kingdom).geometry.window
-                anchors, profiles, _ = wanted.find(codes)
-                if not len(anchors):
-                    continue
-                sure = (
-                    find_stars(codes, anchors, own.side[profiles], window, window).scores
-                    >= PLAIN_DUPLEX
-                )
-                places = span[0] - MARGIN + (len(codes) - 1 - anchors if reverse else anchors)
-                for record, profile in zip(
-                    whole.records_of(places[sure]).tolist(), profiles[sure], strict=True
-                ):
-                    found.append((kingdom, record, own.names[own.family[profile]]))
+            anchors, profiles, _ = wanted.find(codes)
+            places = span[0] - MARGIN + (len(codes) - 1 - anchors if reverse else anchors)
+            for (kingdom, own), first in zip(owners, firsts, strict=False):
+                rows = np.flatnonzero((profiles >= first) & (profiles < first + len(own.seed)))
+                sides, window = own.side[profiles[rows] - first], model.of(kingdom).geometry.window
+                duplexes = find_stars(codes, anchors[rows], sides, window, window)
+                for row in rows[duplexes.scores >= PLAIN_DUPLEX]:
+                    name = own.names[own.family[profiles[row] - first]]
+                    found.append((kingdom, int(whole.records_of(places[row])), name))
         return found
 
     pieces = map_on_threads(search, cut([(0, whole.genome.size)], 8 * PIECE), threads)

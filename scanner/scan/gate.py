@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.evidence.term import Candidates
-from scanner.kernels import kernel
 from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
@@ -36,21 +35,14 @@ def reach_of(stems: Stems, window: int) -> NDArray[np.int64]:
     return np.maximum(spans, 0)
 
 
-@kernel
 def hairpin_spans(
     codes: Codes, arms: NDArray[np.int64], lower_stem: int, window: int
 ) -> NDArray[np.int64]:
     """The arms and as much lower stem as fits the window without an N; empty without arms."""
-    spans = np.zeros((len(arms), 2), np.int64)
-    for row in range(len(arms)):
-        start, end = arms[row, 0], arms[row, 3]
-        if start < 0:
-            continue
-        room = min(lower_stem, (window - (end - start)) // 2)
-        low, high = max(start - room, 0), min(end + room, len(codes))
-        while start > low and codes[start - 1] != N:
-            start -= 1
-        while end < high and codes[end] != N:
-            end += 1
-        spans[row, 0], spans[row, 1] = start, end
-    return spans
+    ends, outwards = arms[:, ::3], np.array([-1, 1])
+    room = np.minimum(lower_stem, (window - np.diff(ends)) // 2)
+    steps = np.arange(lower_stem)
+    at = (ends - [1, 0])[..., None] + outwards[:, None] * steps
+    free = (steps < room[..., None]) & (at >= 0) & (at < len(codes))
+    free[free] = codes[at[free]] != N
+    return np.where(arms[:, :1] < 0, 0, ends + outwards * free.cumprod(axis=2).sum(axis=2))

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import int16, uint64
 from numpy.typing import NDArray
 
 from scanner.evidence.scorer import CANDIDATE
 from scanner.evidence.term import Candidates
 from scanner.kernels import kernel
-from scanner.models.families import ARM
+from scanner.models.anchors import ARM
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Strand
 from scanner.scan.gate import gate, with_spans
 from scanner.scan.sweep import sweep
 from scanner.sequences import Codes, N
+from scanner.vectors import BYTES, larger, load, plus, spread, store
 
 LOWER_STEM = 8  # nt below the arm that help to tell its partner
 SHORTEST_LOOP = 4  # nt
@@ -30,6 +30,7 @@ PAIRS = np.array(
     np.int16,
 )
 BULGE = 6
+LANES = BYTES // 2
 LOOP_COST, FREE_LOOP = 3.0, 24  # for each doubling of the loop beyond so many nt
 PLAIN_DUPLEX = 45  # a partner this good within the window ends the search
 DUPLEX_PAIRS = 10  # a stem is the duplex's if it joins so many bases of the two arms
@@ -57,7 +58,11 @@ def find_stars(
     costs = np.rint(LOOP_COST * np.log2(np.maximum(loops / FREE_LOOP, 1))).astype(np.int16)
     costs[:SHORTEST_LOOP] = 999
     anchors, sides = anchors.astype(np.int64), sides.astype(np.int64)
-    loops, scores = _best_partners(codes, anchors, sides, costs, window - 2 * ARM - 2 * LOWER_STEM)
+    loops, scores = np.zeros((2, len(anchors)), np.int64)
+    size = -(-(len(costs) + ARM + LOWER_STEM + 8) // LANES) * LANES
+    table, plain_loop = np.zeros((N + 4, size + LANES), np.int16), window - 2 * (ARM + LOWER_STEM)
+    table[-1, 0] = -BULGE
+    _best_partners(codes, anchors, sides, costs, plain_loop, table, loops, scores)
     return Duplexes(anchors - sides * (ARM + loops), loops, scores)
 
 
@@ -68,37 +73,43 @@ def _best_partners(
     sides: NDArray[np.int64],
     costs: NDArray[np.int16],
     plain_loop: int,
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    table: NDArray[np.int16],
+    loops: NDArray[np.int64],
+    scores: NDArray[np.int64],
+) -> None:
     """Align each arm, from the lower stem inwards, to what lies beyond its inner end.
 
     H(i, j) = max(pair(i, j) + max(H(i-1, j+1), H(i-1, j+2) - bulge), H(i-1, j) - bulge, 0)
+
+    The table has a row of gains for each base, two of H, and one that starts with -bulge and 0.
     """
-    size = len(costs) + ARM + LOWER_STEM + 8
-    loops, scores = np.zeros(len(anchors), np.int64), np.zeros(len(anchors), np.int64)
-    gains, h = np.empty((N + 1, size), np.int16), np.empty((2, size + 2), np.int16)
+    width, size = table.shape[1], len(costs) + ARM + LOWER_STEM + 8
+    bulge, zero = spread(table, (N + 3) * width), spread(table, (N + 3) * width + 1)
     for row in range(len(anchors)):
         step = 1 - 2 * sides[row]
         inner = anchors[row] + (ARM - 1) * (1 - sides[row])
-        for j in range(size):
-            at = inner + step * (j + 1)
-            facing = codes[at] if 0 <= at < len(codes) else N
+        for j in range(np.uint64(width)):
+            at = inner + step * (np.int64(j) + 1)
+            facing = codes[at] if 0 <= at < len(codes) and np.int64(j) < size else np.uint8(N)
             for base in range(N + 1):
-                gains[base, j] = PAIRS[base, facing]
-        h.fill(0)
+                table[base, j] = PAIRS[base, facing]
+            table[N + 1, j] = 0
         for i in range(ARM + LOWER_STEM - 1, -1, -1):
             at = inner - step * i
-            gain, old, new = gains[codes[at] if 0 <= at < len(codes) else N], h[1 - i % 2], h[i % 2]
-            for k in range(uint64(size)):
-                paired = int16(gain[k] + max(old[k + uint64(1)], int16(old[k + uint64(2)] - BULGE)))
-                new[k] = max(max(paired, int16(old[k] - BULGE)), int16(0))
+            gain = (codes[at] if 0 <= at < len(codes) else N) * width
+            old, new = (N + 2 - i % 2) * width, (N + 1 + i % 2) * width
+            for k in range(0, size, LANES):
+                skipped = plus(load(table, old + k + 2), bulge)
+                paired = plus(load(table, gain + k), larger(load(table, old + k + 1), skipped))
+                unpaired = larger(plus(load(table, old + k), bulge), zero)
+                store(table, new + k, larger(paired, unpaired))
         for j in range(len(costs)):
-            if gains[0, j] < -BULGE or (
+            if table[0, j] < -BULGE or (
                 j > plain_loop and loops[row] <= plain_loop and scores[row] >= PLAIN_DUPLEX
             ):
                 break  # no hairpin holds an N
-            if h[0, j] - costs[j] > scores[row]:
-                loops[row], scores[row] = j, h[0, j] - costs[j]
-    return loops, scores
+            if table[N + 1, j] - costs[j] > scores[row]:
+                loops[row], scores[row] = j, table[N + 1, j] - costs[j]
 
 
 def bridge(start: int, end: int, loop: tuple[int, int], kept: int) -> NDArray[np.int64]:

@@ -8,6 +8,7 @@ few centres where a stem may reach the threshold. In 16 bits it then finds and t
 """
 
 from functools import cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -15,24 +16,30 @@ import RNA
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
-from scanner.sequences import Codes, N, decode, reverse_complement
+from scanner.sequences import A, C, Codes, G, N, U, decode, reverse_complement
 from scanner.stems import Scoring, Stems
-from scanner.vectors import BYTES, if_equal, larger, load, plus, spread, store
+from scanner.vectors import BYTES, add, lanes_of, larger, load, plus, smaller, spread, store
 
 SHORTEST_LOOP = 3  # nt
 PEAK_RADIUS = 8  # nt; a stem must beat all others whose centres are this near
 TILE = 3072  # centres marked at a time, so that the live rows stay in the first-level cache
 RUN = 512  # the most centres that are traced at a time
-WATSON_CRICK, G_U, UNPAIRED = 3, 5, 16  # sums of two bases, and what stands for an N in them
-BASES, GAINS, BEST, X, H = 0, 1, 2, 3, 5  # the rows of a table; X has two, and H the rest
+FIVE, THREE, GAINS, BEST, X, H = 0, 1, 2, 3, 4, 6  # the rows of a table; X has two, and H the rest
 
 
 class Scores(NamedTuple):
-    """A scoring in one type of integer. Costs are negative."""
+    """A scoring in one type of integer. Costs are negative.
 
-    gains: np.ndarray  # see `pair_gains`
+    A pair scores min(five[base i] + three[base j], gains[base i, base i + 1]) + lowering, which
+    takes no branch. The sum wraps around: it is the greatest integer for a Watson-Crick pair,
+    gives a G-U pair its score, and is far lower for any other.
+    """
+
+    five: np.ndarray
+    three: np.ndarray
+    gains: np.ndarray
     loops: np.ndarray  # see `loop_costs`
-    rest: np.ndarray  # WATSON_CRICK, G_U, wobble, opening, mismatch, bulge, the least integer
+    rest: np.ndarray  # lowering, opening, mismatch, bulge, and the least integer
     threshold: int
 
 
@@ -78,16 +85,24 @@ def loop_costs(window: int, scoring: Scoring) -> NDArray[np.int16]:
 @cache
 def _scores(window: int, scoring: Scoring) -> tuple[Scores, Scores]:
     """The rough scores and the exact ones."""
-    gains, loops = pair_gains(scoring), -loop_costs(window, scoring)
+    gains, loops = pair_gains(scoring), -loop_costs(window, scoring).astype(int)
     rest = np.array([scoring.wobble, -scoring.opening, -scoring.mismatch, -scoring.bulge])
 
-    def scaled(unit: int, dtype: type[np.signedinteger]) -> Scores:
-        a, b, c, threshold = (np.ceil(x / unit) for x in (gains, loops, rest, scoring.threshold))
-        c = np.array([WATSON_CRICK, G_U, *c, np.iinfo(dtype).min])
-        return Scores(a.astype(dtype), b.astype(dtype), c.astype(dtype), int(threshold))
+    def scaled(scale: float, zero: int, dtype: type[np.signedinteger]) -> Scores:
+        own, loop, (wobble, *costs) = (np.ceil(scale * x).astype(int) for x in (gains, loops, rest))
+        top, step = np.iinfo(dtype).max, own.max() - wobble
+        three = np.array([top + 1, 0, top + 1 - step, -step, top // 2 - step // 2])  # A C G U N
+        five, raised = top - three[[U, G, C, A, N]], own + top - own.max()
+        raised[N] = -top - 1
+        tables = five, three, raised, loop + zero, np.array([own.max() - top, *costs, -top - 1])
+        least = ceil(scale * scoring.threshold) + zero
+        return Scores._make([*(x.astype(dtype) for x in tables), least])
 
-    largest = max(scoring.threshold, -loops.min(), gains.max(), *abs(rest))
-    return scaled(-(-largest // 127), np.int8), scaled(1, np.int16)
+    # Of the scales at which the scores fit a byte, the one that rounds them up least.
+    steps, most = np.append(gains, rest), min(254 / (scoring.threshold - loops.min()), 1)
+    scales = min(most, 127 / abs(steps).max()) * np.linspace(1, 0.5, 200)
+    scale = min(scales, key=lambda x: np.sum(np.ceil(x * steps) / x))
+    return scaled(scale, -128 - int(scale * loops.min()), np.int8), scaled(1, 0, np.int16)
 
 
 def _table(widths: int, centres: int, dtype: type[np.signedinteger]) -> np.ndarray:
@@ -110,31 +125,28 @@ def _fill(
 
     The table starts at `origin` in the codes. It is right for the centres from `low` to `high`,
     and for the cells that they rest on. Only the bases from `first` to `last` pair. A row of X,
-    or of H if there are too few, takes the place of the one two widths before.
+    or of H if there are only two, takes the place of the one two widths before.
     """
-    gains, loops, rest, _ = scores
-    size, window, lanes = table.shape[1], len(loops), BYTES // table.itemsize
-    watson_crick, g_u, wobble = spread(rest, 0), spread(rest, 1), spread(rest, 2)
-    opening, mismatch, bulge = spread(rest, 3), spread(rest, 4), spread(rest, 5)
-    never, widths = spread(rest, 6), len(table) - H
+    five, three, gains, loops, rest, _ = scores
+    size, window, lanes = table.shape[1], len(loops), lanes_of(table)
+    lowering, opening, mismatch = spread(rest, 0), spread(rest, 1), spread(rest, 2)
+    bulge, never, ring = spread(rest, 3), spread(rest, 4), 1 if len(table) == H + 2 else -1
     for k in range(np.uint64(low - window // 2 - 1), np.uint64(high + window // 2 + 1)):
         at = np.uint64(origin) + k
         base = codes[at] if first <= np.int64(k) < last else np.uint8(N)
-        table[BASES, k] = UNPAIRED if base == N else base
+        table[FIVE, k], table[THREE, k] = five[base], three[base]
         table[GAINS, k] = gains[base, codes[at + np.uint64(1)]]
     for c in range((low - window // 2) // lanes * lanes, high + window // 2, lanes):
-        for row in BEST, X, X + 1, H + 2 % widths, H + 3 % widths:
+        for row in BEST, X, X + 1, H + (2 & ring), H + (3 & ring):
             store(table, row * size + c, never)
     for d in range(SHORTEST_LOOP + 1, window):
         reach, loop = (window - d) // 2, spread(loops, d)
-        i, j = BASES * size - d // 2, BASES * size - d // 2 + d
+        i, gain, j = FIVE * size - d // 2, GAINS * size - d // 2, THREE * size - d // 2 + d
         x, beside = (X + d % 2) * size, (X + 1 - d % 2) * size + d % 2
-        h, inner = (H + d % widths) * size, (H + (d - 2) % widths) * size
+        h, inner = (H + (d & ring)) * size, (H + (d - 2 & ring)) * size
         for c in range((low - reach) // lanes * lanes, high + reach, lanes):
-            total = plus(load(table, i + c), load(table, j + c))
-            other = if_equal(total, g_u, wobble, never)
-            pair = if_equal(total, watson_crick, load(table, GAINS * size + i + c), other)
-            paired = plus(pair, larger(load(table, inner + c), loop))
+            pair = smaller(add(load(table, i + c), load(table, j + c)), load(table, gain + c))
+            paired = plus(plus(pair, lowering), larger(load(table, inner + c), loop))
             bulged = plus(larger(load(table, beside + c - 1), load(table, beside + c)), bulge)
             gap = larger(bulged, plus(load(table, x + c), mismatch))
             score = larger(paired, gap)
@@ -147,26 +159,28 @@ def _fill(
 def _mark(
     codes: Codes, margin: int, length: int, scores: Scores, table: np.ndarray, marked: np.ndarray
 ) -> None:
-    """A byte forgets a stem's lead beyond 127, so a weak outgrowth of a strong one may be lost."""
+    """A byte cannot hold a stem's whole lead, so a weak outgrowth of a strong one may be lost."""
     for origin in range(0, length, TILE):
         high = margin + min(TILE, length - origin)
         _fill(codes, origin, margin, high, np.int64(0), table.shape[1], scores, table)
         for c in range(np.uint64(margin), np.uint64(high)):
-            marked[np.uint64(origin) + c] = table[BEST, c] >= scores.threshold
+            marked[np.uint64(origin) + c] = table[BEST, c] >= np.int8(scores.threshold)
 
 
 @kernel
 def _find(
     codes: Codes, margin: int, marked: np.ndarray, start: int, scores: Scores, table: np.ndarray,
     pairs: NDArray[np.int32], sizes: NDArray[np.int64],
-) -> tuple[int, int, int]:  # fmt: skip
+) -> tuple[int, int, np.int64]:  # fmt: skip
     """Trace the marked peaks from `start`, while `pairs` has room.
 
     Returns where it stopped, and the numbers of stems and of pairs.
     """
-    window, stems, used = len(scores.loops), 0, 0
+    window, stems, used = len(scores.loops), 0, np.int64(0)
     while start < len(codes) and used + window * RUN <= len(pairs):
-        if not marked[np.uint64(start)] or codes[start] == N:
+        while start < len(codes) - 1 and not marked[np.uint64(start)]:
+            start += 1
+        if codes[start] == N:
             start += 1
             continue
         first, last, end = start, start, start + 1
@@ -198,8 +212,8 @@ def _trace(
     table: np.ndarray, scores: Scores, origin: int, centre: int, pairs: NDArray[np.int32], used: int
 ) -> int:
     """Add the pairs of the best stem at this centre, and return their number."""
-    _, loops, rest, _ = scores
-    wobble, opening, mismatch, bulge = rest[2], rest[3], rest[4], rest[5]
+    loops, rest = scores.loops, scores.rest
+    lowering, opening, mismatch, bulge = rest[0], rest[1], rest[2], rest[3]
     score, d = np.int64(table[BEST, centre]), len(loops) - 1
     while table[H + d, centre] != score:
         d -= 1
@@ -207,7 +221,7 @@ def _trace(
     while True:
         pairs[used + count, 0], pairs[used + count, 1] = origin + i, origin + j
         count += 1
-        score -= table[GAINS, i] if table[BASES, i] + table[BASES, j] == WATSON_CRICK else wobble
+        score -= min(np.int16(table[FIVE, i] + table[THREE, j]), table[GAINS, i]) + lowering
         if score == loops[j - i]:
             return count
         # The next pair is the nearest whose own score, less the gap, is what remains.
@@ -216,10 +230,9 @@ def _trace(
             for a in range(skipped + 1):
                 b = skipped - a
                 p, q = i + 1 + a, j - 1 - b
-                total = table[BASES, p] + table[BASES, q]
-                if q - p <= SHORTEST_LOOP or (total != WATSON_CRICK and total != G_U):
+                own = min(np.int16(table[FIVE, p] + table[THREE, q]), table[GAINS, p]) + lowering
+                if q - p <= SHORTEST_LOOP or own < opening:
                     continue
-                own = table[GAINS, p] if total == WATSON_CRICK else wobble
                 own += max(table[H + q - p - 2, (p + q) // 2], loops[q - p])
                 cost = opening + mismatch * min(a, b) + bulge * abs(a - b)
                 if own + (cost if skipped else 0) == score:

@@ -4,15 +4,8 @@ import numpy as np
 import pytest
 
 from scanner.folding import fold
-from scanner.models.families import (
-    ARM,
-    BLOCK,
-    NO_MATCH,
-    SEED,
-    TYPICAL_BASES,
-    UNITS,
-    Families,
-)
+from scanner.models.anchors import ARM, BLOCK, SEED, UNITS
+from scanner.models.families import NO_MATCH, TYPICAL_BASES, Families
 from scanner.models.stem.columns import lay_out
 from scanner.sequences import N, decode, reverse_complement
 from scanner.stems import stems_of

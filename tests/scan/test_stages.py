@@ -12,7 +12,7 @@ from scanner.evidence.term import Inputs
 from scanner.folding import Hairpin
 from scanner.genome.pieces import Part
 from scanner.genome.readers import genome_from_records
-from scanner.models.families import ARM
+from scanner.models.anchors import ARM
 from scanner.models.files import load_model
 from scanner.scan import stars
 from scanner.scan.gate import hairpin_spans

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from example_scans import sequence
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,3 +93,12 @@ def test_the_longest_and_strongest_stem_does_not_overflow():
 @pytest.mark.parametrize("sequence", ["", "A", "N" * 500, "G" * 30 + "AANAA" + "C" * 30])
 def test_no_stem_spans_a_gap(sequence):
     assert len(sweep(encode(sequence), 128, ANIMAL.scoring)) == 0
+
+
+@pytest.mark.parametrize("geometry", [ANIMAL, PLANT])
+def test_bytes_mark_every_stem_of_real_sequence(geometry, monkeypatch):
+    codes = encode(sequence("arabidopsis")[:150_000] + "N" + "AT" * 2000)
+    found = chains(sweep(codes, geometry.window, geometry.scoring))
+    monkeypatch.setattr("scanner.scan.sweep._mark", lambda *arguments: arguments[-1].fill(True))
+    assert found == chains(sweep(codes, geometry.window, geometry.scoring))
+    assert len(found) > 20

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scanner.models.families import ARM, SEED, Families
+from scanner.models.anchors import ARM, SEED
+from scanner.models.families import Families
 from scanner.sequences import Codes, N, encode
 from scanner.train.recipe.genes import CONSERVED_GENERA, TRUST_DUPLEX, Genes, genera_by_family
 from scanner.train.recipe.precursors import Precursor
