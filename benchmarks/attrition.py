@@ -18,10 +18,10 @@ from scanner.models.files import load_model
 from scanner.parallel.executors import open_executor
 from scanner.scan.chunks import Strand, chunks
 from scanner.scan.fold import Calls
-from scanner.scan.pipeline import Stages
 from scanner.scan.ranking import rank, score
 from scanner.scan.settings import Settings
 from scanner.scan.sources.stems import sift, swept
+from scanner.scan.stages import Stages
 from scanner.sequences import reverse_complement
 from scanner.train.mining import in_spool, loci_of
 
@@ -90,7 +90,7 @@ def exhaustive(scans: Scans) -> None:
         fast, more = (x.classify(x.shortlist(x.propose())) for x in (run, slow))
         figures = []
         for calls in fast, Calls.joined([fast, more]):
-            hits = rank(list(score(calls, run.inputs, run.clade)), run.part.genome, None, False)
+            hits = rank(score(calls, run, run.clade), run.part.genome, None, False)
             figures.append(scans.figures(name, replace(scans.of(name), hits=hits)))
         row(name, *(", ".join(f"{x[f'recall_at_{rate}']:.2f}" for x in figures) for rate in RATES))
 

@@ -103,9 +103,7 @@ def as_last_stage(
     )
     offset = even_offset(logits(bare.hairpins), bare.labels)
     return replace(
-        model,
-        classifier=classifier,
-        weights=weights,
+        model.with_classifier(classifier, weights),
         bare=replace(model.bare, offset=offset, either=0.0),
     )
 

@@ -19,8 +19,9 @@ from scanner.hits import Cutoffs, LibraryCounts
 from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.parallel.executors import Executor, open_executor, valid_threads, workers_for
 from scanner.progress import Progress, silent
-from scanner.scan.pipeline import scan_genome, warm_up
+from scanner.scan.pipeline import scan_genome
 from scanner.scan.settings import CLADES, STEP_LIMITS, WINDOW_LIMITS, Settings
+from scanner.scan.stages import warm_up
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +97,14 @@ class Scanner:
                 _warn_if_all_masked(genome)
             with self._executor(genome.size if spans is None else _total(spans)) as executor:
                 scan = scan_genome(
-                    genome, self.model, self.settings, executor, spans, libraries, progress
+                    genome,
+                    self.model,
+                    self.settings,
+                    executor,
+                    spans,
+                    libraries,
+                    progress,
+                    self.cutoffs.min_score,
                 )
         _warn_if_few_placed(scan.libraries)
         return Result.of(apply_cutoffs(scan, or_default(self.cutoffs, scan)))

@@ -1,5 +1,6 @@
 """Add up the terms into the log odds that a candidate in a genome is a gene."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +42,7 @@ CANDIDATE = np.dtype(
         ("allele", np.uint8),  # of the bases that are not sure
         ("arms", np.int16, 4),  # from its 5' end: the 5p arm's start and end, then the 3p arm's
         ("guide", np.uint8),  # 0 for 5p, 1 for 3p
+        ("unfolded", bool),  # among folded ones
         *(column for term in TERMS for column in term.columns.items()),
     ]
 )
@@ -55,6 +57,7 @@ class Scorer:
     """A term that has no weights, as in an older model, adds nothing."""
 
     weights: TermWeights
+    screen: TermWeights | None = None  # of the local terms, for candidates that are `unfolded`
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -67,9 +70,14 @@ class Scorer:
     def by_term(self, candidates: Candidates, inputs: Inputs | None = None) -> dict[str, Odds]:
         """Without `inputs`, the local terms alone."""
         odds: dict[str, Odds] = {}
+        screen = {term.name: term for term in Scorer(self.screen or {}).terms if term.local}
         for term in self.terms:
             if term.has_input(inputs) if inputs else term.local:
-                odds[term.name] = term.odds(candidates, odds, inputs)
+                own = term.odds(candidates, odds, inputs)
+                if term.name in screen:
+                    before = screen[term.name].odds(candidates, odds, inputs)
+                    own = np.where(candidates["unfolded"], before, own)
+                odds[term.name] = own
         return odds
 
     def odds(self, candidates: Candidates, inputs: Inputs | None = None) -> Odds:
@@ -80,9 +88,10 @@ class Scorer:
             term.most(candidates) for term in self.terms if not term.local
         )
 
-    def by_heading(self, candidates: Candidates, inputs: Inputs) -> dict[str, Odds]:
-        odds = self.by_term(candidates, inputs)
-        headings = {term.heading: np.zeros(len(candidates)) for term in terms_for(inputs)}
-        for term in terms_for(inputs):
-            headings[term.heading] += odds.get(term.name, 0)
-        return headings
+
+def by_heading(odds: Mapping[str, Odds], inputs: Inputs) -> dict[str, Odds]:
+    """The terms' odds as hits report them."""
+    headings = {term.heading: np.zeros_like(total(odds)) for term in terms_for(inputs)}
+    for term in terms_for(inputs):
+        headings[term.heading] += odds.get(term.name, 0)
+    return headings

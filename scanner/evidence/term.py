@@ -73,7 +73,7 @@ class Term:
         raise NotImplementedError
 
 
-def chance_of(odds: Odds) -> NDArray[np.float64]:
+def chance_of(odds: Odds | float) -> NDArray[np.float64]:
     return np.exp(-np.logaddexp(0, -odds))
 
 

@@ -27,6 +27,9 @@ class Limits:
     small_input: float  # bases; below this the default loosens, and so do the sieve and the fold
     most_slack: float  # log odds: the most by which the limit of a fold loosens
     sieve_slack: float  # the share of that by which the sieve does
+    # Log odds: a candidate this far below the default cut-off before its fold seldom passes after.
+    # With None, as for a classifier that the gate knows nothing of, all are folded at once.
+    fold_gain: float | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,11 @@ class CladeModel:
     copy_rules: CopyRules
     bare: BareScore
     false_calls: NDArray[np.float32]  # rows of rising log odds, and the false calls per Mb above
+
+    def with_classifier(self, classifier: Classifier, weights: TermWeights) -> "CladeModel":
+        """A new one may like what the gate does not, so no fold can be put off."""
+        limits = replace(self.limits, fold_gain=None)
+        return replace(self, classifier=classifier, weights=weights, limits=limits)
 
     def for_size(self, bases: int) -> "CladeModel":
         """A small input can afford more folds: about e times as many for each unit of slack."""

@@ -81,7 +81,8 @@ def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
     """Fold the candidates, drop those that are no hairpins, and classify the rest.
 
     One that is too long to be read whole is classified without the middle of its loop, whose own
-    structure says nothing of the duplex and may hide it.
+    structure says nothing of the duplex and may hide it. It is left without a structure, for
+    `fold_whole` to find if it is wanted.
     """
     search, batch = task
     clade, folded, candidates = search.model_in(model), cache(fold), batch.candidates.copy()
@@ -106,10 +107,14 @@ def classify_batch(model: Model, task: tuple[Search, Batch]) -> Calls:
     for column in "arms", *OF_THE_ARMS:
         candidates[column][~overruled] = revised[column][~overruled]
     passed |= overruled
-    for row in np.flatnonzero(passed):
-        if len(kept[row]) < len(batch.excerpts[row][0]):
-            hairpins[row] = fold(*batch.excerpts[row])
+    for k, (sequence, upstream, downstream) in enumerate(batch.excerpts):
+        if len(kept[k]) < len(sequence):
+            hairpins[k] = Hairpin(sequence, "", 0.0, upstream, downstream)
     return Calls(candidates[passed], list(compress(hairpins, passed)))
+
+
+def fold_whole(_: Model, hairpin: Hairpin) -> Hairpin:
+    return fold(hairpin.sequence, hairpin.upstream, hairpin.downstream)
 
 
 def classify_hairpins(

@@ -1,40 +1,26 @@
-"""The scan, stage by stage. Each stage spends more on fewer candidates."""
+"""The scan, from a genome to its ranked hits."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from scanner import __version__
-from scanner.evidence.reads.index import Reads, place_reads
-from scanner.evidence.scorer import CANDIDATE, terms_for
-from scanner.evidence.tandem import Tandem
-from scanner.evidence.term import Candidates, Inputs
-from scanner.genome.pieces import Part, cut
+from scanner.evidence.reads.index import place_reads
+from scanner.genome.pieces import Part
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs, Scan
 from scanner.models.model import Model
 from scanner.parallel.executors import Executor
 from scanner.progress import Progress, silent
-from scanner.scan.chunks import Search, chunks, widened
 from scanner.scan.clades import assign_clades
-from scanner.scan.fold import BATCH, Calls, batches, classify_batch
-from scanner.scan.proposals import propose
-from scanner.scan.ranking import Scored, default_min_score, rank, score
+from scanner.scan.ranking import Scored, default_min_score, rank
+from scanner.scan.rounds import in_rounds
 from scanner.scan.settings import Settings
-from scanner.scan.shortlist import distinct, promising
-from scanner.scan.sources.windows import CHUNK_STEPS, with_centres
-from scanner.sequences import N
+from scanner.scan.stages import Stages
 
 if TYPE_CHECKING:
     from scanner.formats.libraries import Library
-
-# nt. A hit's score rests on its neighbours, and whether they are folded rests on theirs.
-REGION_MARGIN = 6400
 
 
 def scan_genome(
@@ -45,24 +31,32 @@ def scan_genome(
     regions: list[Span] | None = None,
     libraries: Sequence["Library"] = (),
     progress: Progress = silent,
+    min_score: float | None = 0,
 ) -> Scan:
-    """Every call in the genome, or in the regions of its spool, before any cut-off."""
+    """The calls in the genome, or in the regions of its spool, before any cut-off.
+
+    Those below `min_score`, which with None is the default, may be missing.
+    """
     whole = Part.whole(genome)
     reads = place_reads(libraries, whole, executor.threads, progress) if libraries else None
     assignments = assign_clades(genome, model, settings.clade, executor.threads)
+    bases = whole.bases if regions is None else whole.bases_in(regions)
+    clades, models = [x.clade for x in assignments], [model.of(x.model) for x in assignments]
+    default = default_min_score(models, bases)
+    # Scores rest on the whole input, so one that is quick to scan is scanned whole.
+    quick = genome.bases < model.animal.limits.small_input and not settings.exhaustive
+    # The first round of folds reaches down to this score. An exhaustive scan has no other.
+    border = (
+        0 if settings.exhaustive else default_min_score(models, whole.bases if quick else bases)
+    )
+    least = default if min_score is None else min_score
     scored: list[Scored] = []
     for x in assignments:
-        # Scores rest on the whole input, so one that is quick to scan is scanned whole.
-        quick = genome.bases < model.animal.limits.small_input and not settings.exhaustive
         stages = Stages(
             x.part, model, x.model, settings, executor, None if quick else regions, reads, progress
         )
-        calls = stages.classify(stages.shortlist(stages.propose()))
-        scored += score(calls, stages.inputs, x.clade)
-    bases, clades = (
-        whole.bases if regions is None else whole.bases_in(regions),
-        [x.clade for x in assignments],
-    )
+        listed = stages.shortlist(stages.propose())
+        scored += in_rounds(listed, stages, x.clade, border, least)
     one_kingdom = clades in (["animal"], ["plant"])
     return Scan(
         hits=rank(scored, genome, regions, settings.skip_masked),
@@ -72,102 +66,13 @@ def scan_genome(
         bases=bases,
         lengths=dict(zip(genome.names, genome.lengths.tolist(), strict=True)),
         cutoffs=Cutoffs(),
-        default_min_score=default_min_score([model.of(x.model) for x in assignments], bases),
+        default_min_score=default,
         conserved_families=model.of(*clades).families.conserved if one_kingdom else (),
         regions=tuple(_named(genome, regions or [])),
         libraries=reads.libraries if reads else (),
         circular=tuple(compress(genome.names, genome.circular)),
         weights=model.checksum,
     )
-
-
-@dataclass(frozen=True)
-class Stages:
-    """The stages that read one part of the genome with one clade's model, and hand out work."""
-
-    part: Part
-    model: Model
-    clade: str
-    settings: Settings
-    executor: Executor
-    regions: list[Span] | None = None
-    reads: Reads | None = None
-    progress: Progress = silent
-
-    def propose(self) -> Candidates:
-        """The candidates of every source, in order of start."""
-        genome, settings, search = self.part.genome, self.settings, self.search
-        spans = (
-            [(0, genome.size)] if self.regions is None else _with_overhangs(self.part, self.regions)
-        )
-        spans = widened(
-            spans, search.window // 2 if settings.exhaustive else REGION_MARGIN, genome.size
-        )
-        size = CHUNK_STEPS * settings.step if settings.exhaustive else settings.chunk_size
-        pieces = chunks(self.part, spans, size, search.margin, self.reads)
-        if settings.exhaustive:
-            pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
-        count = sum(1 for _ in cut(spans, size))
-        tasks = ((search, piece) for piece in pieces)
-        candidates = np.concatenate(
-            [np.zeros(0, CANDIDATE), *self._run("Scanning", propose, tasks, count)]
-        )
-        keys = ("gate", "allele", "reverse", "end", "start")  # so that chunk borders leave no trace
-        return candidates[np.lexsort([candidates[key] for key in keys])]
-
-    def shortlist(self, candidates: Candidates) -> Candidates:
-        """Measure what needs the whole input, and keep what is worth a fold."""
-        for term in terms_for(self.inputs):
-            term.measure(candidates, self.inputs)
-        candidates = distinct(candidates, self.inputs)
-        return candidates if self.settings.exhaustive else promising(candidates, self.inputs)
-
-    def classify(self, candidates: Candidates) -> Calls:
-        tasks = ((self.search, batch) for batch in batches(candidates, self.inputs))
-        calls = Calls.joined(
-            self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
-        )
-        for term in terms_for(self.inputs):
-            term.measure_again(calls.candidates, self.inputs)
-        return calls
-
-    @cached_property
-    def search(self) -> Search:
-        geometry, window = self.model.of(self.clade).geometry, self.settings.window
-        return Search(
-            self.clade, self.part.bases, window or geometry.window, window or geometry.longest
-        )
-
-    @cached_property
-    def inputs(self) -> Inputs:
-        part, model = self.part, self.search.model_in(self.model)
-        scanned = part.bases if self.regions is None else part.bases_in(self.regions)
-        return Inputs(part, model, scanned, self.reads, self.executor.threads)
-
-    def _run(self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int) -> list:
-        results = []
-        for result in self.executor.map(work, tasks):
-            results.append(result)
-            self.progress(name, len(results), count)
-        return results
-
-
-def warm_up(model: Model) -> None:
-    """Load what every scan needs, while the genome is still being read."""
-    import scanner.models.stem.network  # noqa: F401
-
-    Tandem(np.full(1, N, np.uint8))
-
-
-def _with_overhangs(part: Part, regions: list[Span]) -> list[Span]:
-    """A hairpin near a circle's start is scored in the copy of that start."""
-    genome, records = (
-        part.genome,
-        np.unique(part.records_of(np.array([start for start, _ in regions], int))),
-    )
-    circles = records[genome.circular[records]]
-    ends = (genome.offsets + genome.lengths)[circles], (genome.offsets + genome.extents)[circles]
-    return [*regions, *np.transpose(ends).tolist()]
 
 
 def _named(genome: Genome, regions: list[Span]) -> Iterator[tuple[str, int, int]]:

@@ -1,15 +1,15 @@
 """From classified hairpins to a ranked list with one hit for each locus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import copysign, inf, log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.evidence.family import recognised
-from scanner.evidence.scorer import Scorer
-from scanner.evidence.term import Inputs, total
+from scanner.evidence.scorer import CANDIDATE, Scorer, by_heading
+from scanner.evidence.term import Candidates, Inputs, chance_of, total
 from scanner.folding import Hairpin
 from scanner.genome.regions import Span
 from scanner.genome.spool import Genome
@@ -17,8 +17,11 @@ from scanner.hits import SCORE_DECIMALS, Arm, Evidence, Hit, ReadSupport
 from scanner.loci import overlapping, unbeaten
 from scanner.models.model import CladeModel
 from scanner.scan.fold import Calls
+from scanner.scan.stages import Stages
 from scanner.scan.support import read_arms
 from scanner.sequences import to_dna
+
+NONE = np.zeros(0, CANDIDATE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,18 +40,26 @@ class Scored:
     support: ReadSupport | None
 
 
-def score(calls: Calls, inputs: Inputs, kingdom: str) -> Iterator[Scored]:
-    calls = calls[_once_round(calls, inputs)]
-    candidates, families = calls.candidates, inputs.model.families
-    scorer = Scorer(inputs.model.weights)
-    terms, headings = scorer.by_term(candidates, inputs), scorer.by_heading(candidates, inputs)
-    odds, sure = total(terms), recognised(candidates) & ~candidates["mobile"]
+def score(
+    calls: Calls, stages: Stages, kingdom: str, min_score: float = 0, others: Candidates = NONE
+) -> list[Scored]:
+    """The calls that reach `min_score`. The unfolded `others` are only there for their terms."""
+    inputs = stages.inputs
+    candidates, families = np.concatenate([calls.candidates, others]), inputs.model.families
+    rows = np.flatnonzero(_once_round(candidates, inputs))
+    rows = rows[np.argsort(candidates["start"][rows], kind="stable")]
+    candidates = candidates[rows]
+    terms = Scorer(inputs.model.weights, inputs.model.screen).by_term(candidates, inputs)
+    odds, headings = total(terms), by_heading(terms, inputs)
+    sure = recognised(candidates) & ~candidates["mobile"]
     named = sure | (terms.get("family", 0) + terms.get("lineage", 0) >= families.rules.named)
-    for row, (candidate, hairpin) in enumerate(zip(candidates, calls.hairpins, strict=True)):
+
+    def scored(row: int, hairpin: Hairpin) -> Scored:
+        candidate = candidates[row]
         arms, support = candidate["arms"].tolist(), None
         if inputs.reads:
             arms, support = read_arms(inputs.reads, inputs.part.genome, candidate, hairpin, kingdom)
-        yield Scored(
+        return Scored(
             start=int(candidate["start"]),
             end=int(candidate["end"]),
             reverse=bool(candidate["reverse"]),
@@ -63,10 +74,14 @@ def score(calls: Calls, inputs: Inputs, kingdom: str) -> Iterator[Scored]:
             support=support,
         )
 
+    folded = np.flatnonzero(~candidates["unfolded"]).tolist()
+    kept = [row for row in folded if probability(odds[row]) >= min_score]
+    return list(map(scored, kept, stages.completed([calls.hairpins[rows[row]] for row in kept])))
 
-def _once_round(calls: Calls, inputs: Inputs) -> NDArray[np.bool_]:
+
+def _once_round(candidates: Candidates, inputs: Inputs) -> NDArray[np.bool_]:
     """A circle's start is in the spool twice. Each hairpin counts where it has its context."""
-    genome, middles = inputs.part.genome, (calls.candidates["start"] + calls.candidates["end"]) // 2
+    genome, middles = inputs.part.genome, (candidates["start"] + candidates["end"]) // 2
     records = inputs.part.records_of(middles)
     turned = middles - genome.offsets[records] - (genome.extents - genome.lengths)[records] // 2
     return (turned >= 0) & (turned < genome.lengths[records])
@@ -152,8 +167,12 @@ def _hit(x: Scored, number: int, genome: Genome) -> Hit:
     )
 
 
-def probability(log_odds: float) -> float:
-    return round(float(np.exp(-np.logaddexp(0, -log_odds))), SCORE_DECIMALS)
+def probability(odds: float) -> float:
+    return round(float(chance_of(odds)), SCORE_DECIMALS)
+
+
+def log_odds(chance: float) -> float:
+    return log(chance / (1 - chance)) if 0 < chance < 1 else copysign(inf, chance - 0.5)
 
 
 def default_min_score(models: Sequence[CladeModel], bases: int) -> float:

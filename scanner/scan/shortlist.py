@@ -1,6 +1,7 @@
 """Choose the candidates that are worth a fold, by all that is known before it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scanner.evidence.family import recognised
 from scanner.evidence.scorer import Scorer
@@ -29,16 +30,23 @@ def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
 
 
 def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
-    limits, scorer = inputs.model.limits, Scorer(inputs.model.screen)
+    model = inputs.model
+    return candidates[worth_folding(candidates, inputs, Scorer(model.screen), model.limits.fold)]
+
+
+def worth_folding(
+    candidates: Candidates, inputs: Inputs, scorer: Scorer, least: float
+) -> NDArray[np.bool_]:
+    """Which reach the `least` log odds, or have evidence that insists."""
     odds = scorer.by_term(candidates, inputs)
     for term in scorer.terms:
         if term.name in odds and not term.vetoes:
             odds[term.name] = np.maximum(odds[term.name], 0)
-    worth = total(odds) - fold_cost(candidates, limits) >= limits.fold
+    worth = total(odds) - fold_cost(candidates, inputs.model.limits) >= least
     for term in scorer.terms:
         if term.name in odds:
             worth |= term.insists(odds[term.name])
-    return candidates[worth]
+    return worth
 
 
 def fold_cost(candidates: Candidates, limits: Limits) -> Odds:

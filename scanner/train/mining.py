@@ -22,8 +22,8 @@ from scanner.parallel.executors import PARALLEL_BASES, open_executor
 from scanner.progress import Progress, silent
 from scanner.scan.clades import assign_clades
 from scanner.scan.fold import FLANK, excerpt
-from scanner.scan.pipeline import Stages, warm_up
 from scanner.scan.settings import WINDOW_LIMITS, Settings
+from scanner.scan.stages import Stages, warm_up
 from scanner.scan.sweep import sweep
 from scanner.sequences import reverse_complement
 from scanner.train.labelled import Labelled
@@ -88,8 +88,8 @@ def mine_genome(
         drawn, chances = thin(np.exp(HARDNESS * np.minimum(odds[false], 0)), NEGATIVES, rng)
         true_rows = np.array(list(finders.values()), int)
         calls = stages.classify(listed[np.union1d(true_rows, false[drawn])])
+        found, hairpins = calls.candidates, stages.completed(calls.hairpins)
     chance_at = dict(zip(places_of(listed[false[drawn]]), chances, strict=True))
-    found, hairpins = calls.candidates, calls.hairpins
     true = np.array([place not in chance_at for place in places_of(found)], bool)
     per_mb = np.array([1e6 / genome.bases / chance_at.get(place, 1) for place in places_of(found)])
     keep = np.flatnonzero(true | ~recognised(found))

@@ -114,7 +114,7 @@ class Training:
             weights = cautious_weights(part.screen, logits, labels)
             # These odds rest on the gate, as the default model's do and a published one's don't.
             false_calls = load_model(DEFAULT_MODEL).of(name).false_calls
-            part = replace(part, classifier=classifier, weights=weights, false_calls=false_calls)
+            part = replace(part.with_classifier(classifier, weights), false_calls=false_calls)
             model = model.with_clade(name, part)
         return model, validation
 
@@ -165,7 +165,7 @@ def _tuned(start: CladeModel, classifier: Classifier, validation: Labelled) -> C
         )
         return start
     weights = shifted_weights(start.weights, new - old, validation.labels)
-    return replace(start, classifier=classifier, weights=weights)
+    return start.with_classifier(classifier, weights)
 
 
 def _held_out(mined: Mined, validation: Labelled, model: CladeModel) -> Sample:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scanner.errors import DataError
 from scanner.evidence.cluster import best_neighbours
 from scanner.evidence.paralogues import describe_guides
-from scanner.evidence.scorer import CANDIDATE, TERMS, Scorer
+from scanner.evidence.scorer import CANDIDATE, TERMS, Scorer, by_heading
 from scanner.evidence.term import Inputs, chance_of, total
 from scanner.evidence.traits import TRAITS
 from scanner.genome.pieces import Part
@@ -80,13 +80,14 @@ def test_terms_have_names_and_columns_of_their_own():
 
 def test_the_headings_add_up_to_the_score_and_leave_out_an_absent_input(inputs):
     candidates, scorer = random_table(0), Scorer(WEIGHTS)
-    headings = scorer.by_heading(candidates, inputs)
+    headings = by_heading(scorer.by_term(candidates, inputs), inputs)
     assert list(headings) == ["hairpin", "family", "repeat", "cluster"]
     assert total(headings) == pytest.approx(scorer.odds(candidates, inputs))
 
 
 def test_a_term_without_weights_adds_nothing_and_an_unknown_one_is_refused(inputs):
-    headings = Scorer({"hairpin": WEIGHTS["hairpin"]}).by_heading(random_table(0), inputs)
+    odds = Scorer({"hairpin": WEIGHTS["hairpin"]}).by_term(random_table(0), inputs)
+    headings = by_heading(odds, inputs)
     assert [name for name, x in headings.items() if x.any()] == ["hairpin"]
     with pytest.raises(DataError, match=r"conservation.*upgrade"):
         Scorer({**WEIGHTS, "conservation": {}}).odds(table({}))

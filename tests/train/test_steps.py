@@ -36,6 +36,7 @@ SIZES = Sizes(
     most_slack=1.0,
     held_out_weight=1.0,
     folds_per_mb=5000,
+    fold_gain=3.0,
     cutoff=0.4,
 )
 GENOMES = {"beast": ("animal", ("embryo",)), "weed": ("plant", ())}

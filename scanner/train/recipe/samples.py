@@ -22,8 +22,8 @@ from scanner.loci import overlapping, unbeaten
 from scanner.models.model import Model
 from scanner.parallel.executors import open_executor
 from scanner.scan.fold import Calls
-from scanner.scan.pipeline import Stages
 from scanner.scan.settings import Settings
+from scanner.scan.stages import Stages
 from scanner.sequences import Codes, N, decode
 from scanner.train.calibration import Sample
 from scanner.train.mining import in_spool, loci_of, places_of
@@ -88,6 +88,7 @@ def scanned(
         else:
             listed = stages.shortlist(stages.propose())
         calls = stages.classify(listed)
+        calls = Calls(calls.candidates, stages.completed(calls.hairpins))
     rows = {place: row for row, place in enumerate(places_of(listed))}
     both = Scanned(listed[[rows[place] for place in places_of(calls.candidates)]], calls)
     odds = Scorer(model.of(clade).weights).odds(calls.candidates, stages.inputs)

@@ -22,6 +22,7 @@ class Sizes:
     most_slack: float  # log odds by which a small input may go further down its list
     held_out_weight: float  # of the held-out families in the fit, where an annotated genome has 1
     folds_per_mb: float  # that a scan may spend
+    fold_gain: float  # see Limits; with a unit less, the benchmarks begin to lose default hits
     cutoff: float  # the default score: a true chance gives the best F1 at about half of that F1
 
 
@@ -38,6 +39,7 @@ SIZES = {
         most_slack=3.0,
         held_out_weight=1.0,
         folds_per_mb=33,
+        fold_gain=2.5,
         cutoff=0.4,
     ),
     "plant": Sizes(
@@ -52,6 +54,7 @@ SIZES = {
         most_slack=1.5,
         held_out_weight=0.25,  # they are often doubtful entries, and their flanks are made up
         folds_per_mb=9,
+        fold_gain=2.0,
         cutoff=0.4,
     ),
 }

@@ -164,7 +164,8 @@ class Recipe:
             source_of(fit_evidence, Sample),
         )
         fitted = cached(self.work, f"{clade}-fit", key, fit)
-        return replace(fitted, weights={**fitted.weights, **SELF_CALIBRATION[clade]})
+        limits = replace(fitted.limits, fold_gain=self.sizes[clade].fold_gain)
+        return replace(fitted, weights={**fitted.weights, **SELF_CALIBRATION[clade]}, limits=limits)
 
     @cached_property
     def _genomes(self) -> dict[str, Genome]:
