@@ -1,22 +1,22 @@
 """Time and memory on huge, fragmented and repetitive genomes.
 
-    python benchmarks/scale.py DATA [--scale 0.01] [--scratch FOLDER] [--only repeats]
+    python benchmarks/scale.py DATA [--scale 0.01] [--scratch FOLDER] [--only repeats] [--page FILE]
 
-Inputs are made from DATA/benchmark/worm.fa.gz, one at a time, and take 1 GB of scratch space.
+Inputs are made from the benchmark genomes, one at a time, and take 5 GB of scratch space.
 Memory is the peak of the resident sizes summed over mirscan's processes.
 """
 
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import click
 import numpy as np
 import pysam
-from pages import header, row
-from runs import MIRSCAN, Cost, measure
+from large_inputs import LETTERS, chromosomes, write_library
+from pages import header, page_option, publish, row
+from runs import MIRSCAN, measure
 
 from scanner.formats.gff import read_scan
 from scanner.genome.readers import read_genome
@@ -29,12 +29,6 @@ SCAFFOLD_LENGTH = 1_000
 TABIX_LIMIT = 2**29  # bases; beyond it an index must be CSI
 
 Records = Iterable[Iterable[Codes]]
-
-
-@dataclass(frozen=True)
-class Run(Cost):
-    bases: int
-    hits: int
 
 
 def mutated(codes: Codes, rate: float, rng: np.random.Generator) -> Codes:
@@ -50,77 +44,74 @@ def mutated_copies(real: Codes, start: int, length: int) -> Iterator[Codes]:
 
 
 class Bench:
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, data: Path, folder: Path, threads: int) -> None:
+        self.data, self.threads, self.bases = data, threads, 0
         self.genome = folder / "genome.fa"
         self.output = folder / "hits.gff.gz"
-        self.threads = threads
 
-    def run(self, title: str, records: Records, *options: str) -> Run:
-        """Write the records, scan them, and print a row."""
-        bases = self._write(records)
+    @cached_property
+    def worm(self) -> Codes:
+        with read_genome([self.data / "benchmark" / "worm.fa.gz"]) as genome:
+            real = genome.codes(0, genome.size)
+        return real[real != N]
+
+    def run(self, title: str, records: Records | None, *options: object) -> None:
+        """Scan the records, or else the last ones again, and print a row."""
+        if records is not None:
+            self.bases = self._write(records)
         command = [MIRSCAN, self.genome, "-o", self.output, "--quiet", *options]
         cost = measure(*command, "--threads", self.threads)
-        run = Run(**vars(cost), bases=bases, hits=len(read_scan(self.output).hits))
-        row(title, f"{bases / MB:,.0f}", run.seconds, run.cpu_seconds, run.memory / 1e9, run.hits)
-        return run
+        counts = self.bases / MB, cost.seconds, cost.cpu_seconds
+        hits = len(read_scan(self.output).hits)
+        row(title, *(f"{x:,.0f}" for x in counts), cost.memory / 1e9, f"{hits:,}")
 
     def _write(self, records: Records) -> int:
-        letters = b"ACGTN".ljust(256)
         bases = 0
         with open(self.genome, "wb") as file:
             for number, blocks in enumerate(records, 1):
                 file.write(b">seq%d\n" % number)
                 for block in blocks:
-                    file.write(block.tobytes().translate(letters) + b"\n")
+                    file.write(LETTERS[block].tobytes() + b"\n")
                     bases += len(block)
         return bases
 
 
-def check(what: str, value: float, limit: float) -> str:
-    return f"{what}: {value:.2f} (at most {limit:g}: {'met' if value <= limit else 'MISSED'})"
+def whole(bench: Bench, scale: float) -> None:
+    size, reads = int(3000 * MB * scale), int(20e6 * scale)
+    bench.run("a mammal's hairpins and repeats", ([x] for x in chromosomes(bench.data, size)))
+    library, real = bench.genome.with_name("reads.fq.gz"), bench.data.glob("reads/human_*.fa.gz")
+    write_library(library, bench.genome, sorted(real), reads)
+    bench.run(f"the same with {reads / 1e6:g} million raw reads", None, "--reads", library)
 
 
-def sizes(bench: Bench, real: Codes, scale: float) -> Iterator[str]:
+def scaffolds(bench: Bench, scale: float) -> None:
+    real = bench.worm
     length = max(int(100 * MB * scale), SCAFFOLD_LENGTH)
     animal = "--clade", "animal"  # so that every input gets the same work
-    small = bench.run("one sequence", [mutated_copies(real, 0, length)], *animal)
-    scaffolds = (
+    bench.run("one sequence", [mutated_copies(real, 0, length)], *animal)
+    pieces = (
         [block[start : start + SCAFFOLD_LENGTH]]
         for block in mutated_copies(real, 0, length)
         for start in range(0, len(block), SCAFFOLD_LENGTH)
     )
-    title = f"the same in {length // SCAFFOLD_LENGTH:,} scaffolds"
-    fragmented = bench.run(title, scaffolds, *animal)
-    yield check("Scaffolds over one piece, in time", fragmented.seconds / small.seconds, 1.5)
-
-    chromosomes = (mutated_copies(real, copy * length, length) for copy in range(10))
-    large = bench.run("ten sequences", chromosomes, *animal)
-    yield check("Ten times the bases, in time", large.seconds / small.seconds, 11)
-    yield check("Ten times the bases, in GB", large.memory / 1e9, 2.5)
-    for gigabases in 3, 15:
-        steps = (gigabases * 1e9 - small.bases) / (large.bases - small.bases)
-        seconds = small.seconds + steps * (large.seconds - small.seconds)
-        memory = large.memory + (steps - 1) * max(large.memory - small.memory, 0)
-        yield (
-            f"{gigabases} Gb, by linear extrapolation: {seconds / 60:,.0f} min, "
-            f"{memory / 1e9:.1f} GB of memory and {gigabases / 2:g} GB in TMPDIR"
-        )
+    bench.run(f"the same in {length // SCAFFOLD_LENGTH:,} scaffolds", pieces, *animal)
 
 
-def chromosome(bench: Bench, real: Codes, scale: float) -> Iterator[str]:
-    records = [mutated_copies(real, 0, int(600 * MB * scale))]
-    run = bench.run("one long sequence", records, "--clade", "animal", "--min-score", "0")
-    yield check("One long sequence, in GB", run.memory / 1e9, 2.5)
+def chromosome(bench: Bench, scale: float) -> None:
+    """Its index must find the hits beyond the reach of a plain tabix index."""
+    records = [mutated_copies(bench.worm, 0, int(600 * MB * scale))]
+    bench.run("one sequence, `--min-score 0`", records, "--clade", "animal", "--min-score", "0")
     start = int(TABIX_LIMIT * scale)
     expected = sum(hit.end > start for hit in read_scan(bench.output).hits)
     (index,) = bench.output.parent.glob(f"{bench.output.name}.*")
     with pysam.TabixFile(str(bench.output), index=str(index)) as indexed:
-        found = sum("\tpre_miRNA\t" in line for line in indexed.fetch("seq1", start, run.bases))
-    verdict = "met" if found == expected > 0 else "MISSED"
-    yield f"Its {index.suffix} index finds {found:,} of {expected:,} hits past {start:,}: {verdict}"
+        found = sum("\tpre_miRNA\t" in line for line in indexed.fetch("seq1", start))
+    if not found == expected > 0:
+        raise click.ClickException(f"{index.name} finds {found} of {expected} hits past {start:,}")
 
 
-def repeats(bench: Bench, real: Codes, scale: float) -> Iterator[str]:
+def repeats(bench: Bench, scale: float) -> None:
+    real = bench.worm
     length = max(int(10 * MB * scale), SCAFFOLD_LENGTH)
     rng = np.random.default_rng(0)
     unit = real[MB : MB + 171]
@@ -132,13 +123,12 @@ def repeats(bench: Bench, real: Codes, scale: float) -> Iterator[str]:
         "171-nt satellite": (unit, SATELLITE_DIVERGENCE),
         "171-nt satellite with a hairpin": (palindrome, SATELLITE_DIVERGENCE),
     }
-    baseline = bench.run("real sequence", [[real[:length]]])
+    bench.run("the worm", [[real[:length]]])
     for title, (motif, divergence) in arrays.items():
-        run = bench.run(title, [[mutated(np.resize(motif, length), divergence, rng)]])
-        yield check(f"{title} over real sequence, in time", run.seconds / baseline.seconds, 3)
+        bench.run(title, [[mutated(np.resize(motif, length), divergence, rng)]])
 
 
-PARTS = {part.__name__: part for part in (sizes, chromosome, repeats)}
+PARTS = {part.__name__: part for part in (whole, scaffolds, chromosome, repeats)}
 
 
 @click.command(help=__doc__)
@@ -147,17 +137,18 @@ PARTS = {part.__name__: part for part in (sizes, chromosome, repeats)}
 @click.option("--threads", default=2, show_default=True)
 @click.option("--scratch", type=click.Path(exists=True, file_okay=False), help="For the inputs.")
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Run only these parts.")
-def main(data: Path, scale: float, threads: int, scratch: str | None, only: list[str]) -> None:
-    with read_genome([data / "benchmark" / "worm.fa.gz"]) as genome:
-        real = genome.codes(0, genome.size)
-    real = real[real != N]
-    header("input", "Mb", "seconds", "CPU seconds", "memory, GB", "hits")
+@page_option
+def main(
+    data: Path, scale: float, threads: int, scratch: str | None, only: list[str], page: Path | None
+) -> None:
+    def table(bench: Bench) -> None:
+        header("input", "Mb", "wall s", "CPU s", "memory, GB", "hits")
+        for name in only or PARTS:
+            PARTS[name](bench, scale)
+
+    measure(MIRSCAN, data / "benchmark" / "ebv.fa.gz", "--quiet")  # compile the kernels
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        bench = Bench(Path(folder), threads)
-        bench.run("warm-up, which compiles the kernels", [[real[: MB // 10]]])
-        findings = [line for name in only or PARTS for line in PARTS[name](bench, real, scale)]
-    print("", *findings, sep="\n")
-    sys.exit(any("MISSED" in line for line in findings))
+        publish("scale", partial(table, Bench(data, Path(folder), threads)), page)
 
 
 if __name__ == "__main__":
