@@ -11,7 +11,7 @@ from scanner.formats.fasta import read_records
 from scanner.genome.readers import read_genome
 from scanner.kmers import words_of
 from scanner.models.geometry import ANIMAL
-from scanner.scan.sweep import sweep
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import Codes, N, U, encode, positions_in, reverse_complement
 from scanner.train.mining import in_spool
 

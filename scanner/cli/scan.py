@@ -47,8 +47,8 @@ from scanner.scan.settings import STEP_LIMITS, WINDOW_LIMITS, Settings
     "--reads",
     metavar="FILE",
     multiple=True,
-    help="A small-RNA library as FASTQ, FASTA or BAM, raw or trimmed. Its reads count in "
-    "the score, and bring in candidates. Repeatable.",
+    help="A small-RNA library as FASTQ, FASTA, SAM or BAM, raw or trimmed. Its reads count "
+    "in the score, and bring in candidates. Repeatable.",
 )
 @click.option(
     "--adapter", metavar="SEQ", help="The reads' 3' adapter.  [default: found in each library]"

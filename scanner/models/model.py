@@ -30,6 +30,7 @@ class Limits:
     # Log odds: a candidate this far below the default cut-off before its fold seldom passes after.
     # With None, as for a classifier that the gate knows nothing of, all are folded at once.
     fold_gain: float | None = None
+    reads_gain: float = 1.5  # more with reads, which weigh anew where a fold moves the arms
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from scanner.models.anchors import AnchorSearch
 from scanner.models.geometry import GEOMETRIES
 from scanner.models.model import Model
 from scanner.parallel.executors import map_on_threads
-from scanner.scan.stars import PLAIN_DUPLEX, find_stars
+from scanner.scan.pairing.stars import PLAIN_DUPLEX, find_stars
 from scanner.sequences import Codes, reverse_complement
 
 PIECES, PIECE_LENGTH = 500, 2000  # sampled for the signature, and their nt

@@ -16,9 +16,9 @@ from scanner.folding import Hairpin, fold
 from scanner.models.model import CladeModel, Model
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
-from scanner.scan.arms import place_arms
 from scanner.scan.chunks import Search
-from scanner.scan.stars import bridge
+from scanner.scan.pairing.arms import place_arms
+from scanner.scan.pairing.stars import bridge
 from scanner.sequences import Codes, decode
 from scanner.stems import stems_of
 

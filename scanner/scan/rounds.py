@@ -33,6 +33,7 @@ def in_rounds(
     unfolded["unfolded"] = True
     first = np.ones(len(listed), bool)
     if gain is not None:
+        gain += model.limits.reads_gain if inputs.reads else 0
         scorer = Scorer(model.weights, model.screen)
         first = worth_folding(unfolded, inputs, scorer, log_odds(default) - gain)
     calls = classify(listed[first])

@@ -22,9 +22,9 @@ from scanner.parallel.executors import PARALLEL_BASES, open_executor
 from scanner.progress import Progress, silent
 from scanner.scan.clades import assign_clades
 from scanner.scan.fold import FLANK, excerpt
+from scanner.scan.pairing.sweep import sweep
 from scanner.scan.settings import WINDOW_LIMITS, Settings
 from scanner.scan.stages import Stages, warm_up
-from scanner.scan.sweep import sweep
 from scanner.sequences import reverse_complement
 from scanner.train.labelled import Labelled
 

@@ -9,7 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scanner.models.geometry import ANIMAL, PLANT
-from scanner.scan.sweep import PEAK_RADIUS, SHORTEST_LOOP, TILE, loop_costs, pair_gains, sweep
+from scanner.scan.pairing.sweep import (
+    PEAK_RADIUS,
+    SHORTEST_LOOP,
+    TILE,
+    loop_costs,
+    pair_gains,
+    sweep,
+)
 from scanner.sequences import N, encode, reverse_complement
 
 
@@ -99,6 +106,6 @@ def test_no_stem_spans_a_gap(sequence):
 def test_bytes_mark_every_stem_of_real_sequence(geometry, monkeypatch):
     codes = encode(sequence("arabidopsis")[:150_000] + "N" + "AT" * 2000)
     found = chains(sweep(codes, geometry.window, geometry.scoring))
-    monkeypatch.setattr("scanner.scan.sweep._mark", lambda *arguments: arguments[-1].fill(True))
+    monkeypatch.setattr(f"{sweep.__module__}._mark", lambda *arguments: arguments[-1].fill(True))
     assert found == chains(sweep(codes, geometry.window, geometry.scoring))
     assert len(found) > 20

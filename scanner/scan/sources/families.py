@@ -5,7 +5,7 @@ import numpy as np
 from scanner.evidence.term import Candidates
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Strand
-from scanner.scan.stars import find_stars, from_duplexes
+from scanner.scan.pairing.stars import find_stars, from_duplexes
 
 LEAST_DUPLEX = 20  # one true duplex in a thousand scores less
 CHANCE_DUPLEX, PER_NAT = 35, 2.0  # a weak anchor needs a duplex that makes up what it lacks

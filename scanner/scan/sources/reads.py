@@ -6,7 +6,7 @@ from scanner.evidence.scorer import CANDIDATE
 from scanner.evidence.term import Candidates
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Strand
-from scanner.scan.stars import find_stars, from_duplexes
+from scanner.scan.pairing.stars import find_stars, from_duplexes
 
 LENGTHS = (20, 24)  # nt
 NEAR = 12  # nt; a clean stack has two fifths of the reads that start this near

@@ -7,8 +7,8 @@ from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.inference import run_network
 from scanner.scan.chunks import Strand
-from scanner.scan.gate import gate, with_spans
-from scanner.scan.sweep import sweep
+from scanner.scan.pairing.gate import gate, with_spans
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import N
 from scanner.stems import Stems
 

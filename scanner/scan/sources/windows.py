@@ -10,7 +10,7 @@ from scanner.genome.spool import Genome
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Chunk, Strand
 from scanner.scan.fold import classify_hairpins, excerpt
-from scanner.scan.gate import hairpin_spans, with_spans
+from scanner.scan.pairing.gate import hairpin_spans, with_spans
 from scanner.sequences import N
 
 CHUNK_STEPS = 200  # windows of one strand in a unit of work

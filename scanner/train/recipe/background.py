@@ -10,7 +10,7 @@ from scanner.models.geometry import Geometry
 from scanner.models.protocol import Tensors
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.inference import run_network
-from scanner.scan.sweep import sweep
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import Codes, N, encode, reverse_complement
 from scanner.stems import Stems
 from scanner.train.recipe.precursors import Precursor

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
 from scanner.models.stem.predictions import OVERHANG
-from scanner.scan.sweep import sweep
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import Codes, N, encode, reverse_complement
 from scanner.stems import Scoring, Stems
 from scanner.train.recipe.precursors import Precursor

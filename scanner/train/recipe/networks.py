@@ -17,7 +17,7 @@ from scanner.models.stem.inference import run_network
 from scanner.models.stem.network import StemNetwork
 from scanner.models.stem.predictions import choose_arms, predict_stems
 from scanner.scan.fold import excerpt
-from scanner.scan.gate import hairpin_spans, reach_of
+from scanner.scan.pairing.gate import hairpin_spans, reach_of
 from scanner.stems import Stems, stems_of
 from scanner.train.cache import cached, source_of
 from scanner.train.recipe.background import inverted_repeats, mine, pieces, shuffled

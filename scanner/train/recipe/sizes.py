@@ -39,7 +39,7 @@ SIZES = {
         most_slack=3.0,
         held_out_weight=1.0,
         folds_per_mb=33,
-        fold_gain=2.5,
+        fold_gain=3.0,
         cutoff=0.4,
     ),
     "plant": Sizes(

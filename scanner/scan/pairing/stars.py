@@ -11,8 +11,8 @@ from scanner.kernels import kernel
 from scanner.models.anchors import ARM
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Strand
-from scanner.scan.gate import gate, with_spans
-from scanner.scan.sweep import sweep
+from scanner.scan.pairing.gate import gate, with_spans
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import Codes, N
 from scanner.vectors import BYTES, larger, load, plus, spread, store
 

@@ -7,7 +7,7 @@ from scanner.evidence.term import Candidates
 from scanner.models.model import CladeModel
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.predictions import predict_stems
-from scanner.scan.arms import Arms, place_arms
+from scanner.scan.pairing.arms import Arms, place_arms
 from scanner.sequences import Codes, N
 from scanner.stems import Stems
 

@@ -1,0 +1,1 @@
+"""From sequence to a stem, and from a stem to its arms."""
