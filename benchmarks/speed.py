@@ -7,7 +7,9 @@ Infernal's cmsearch, as its own workflow does.
 """
 
 import cProfile
+import os
 import pstats
+import sys
 import tempfile
 import time
 from functools import partial
@@ -17,33 +19,32 @@ import click
 import numpy as np
 import RNA
 from Bio import Phylo
+from large_inputs import write_library
 from pages import header, page_option, publish, row
-from runs import MIRSCAN, measure
+from runs import MIRSCAN, Cost, measure
 
 from scanner.api import Scanner
-from scanner.cli.process import one_thread_per_process
 from scanner.genome.pieces import Part
 from scanner.genome.readers import read_genome
 from scanner.models.stem.columns import column_count
 from scanner.models.stem.inference import run_network
-from scanner.scan.sweep import sweep
+from scanner.parallel.resources import available_cpus
+from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
 
 GENOMES = ("worm", "human", "arabidopsis")
 SPAN = 150  # nt, of RNALfold
 PIECES, PIECE_LENGTH = 6, 5_000  # RNALfold's sample of each genome
 PEER_BASES = 2_000_000  # MirMachine's sample
-STAGES = {  # and the functions that hold their time
-    "read (serial)": ["read_genome"],
-    "clades (on threads)": ["assign_clades"],
+STAGES = {  # and the functions that hold their time; they do not overlap
+    "read the genome": ["read_genome"],
+    "choose the clade": ["assign_clades"],
     "sweep": ["swept"],
     "sieve": ["sift"],
     "gate": ["gate"],
-    "guides and stars": ["from_families"],
-    "copies (on threads)": ["count_copies"],
+    "count copies": ["count_copies"],
     "fold": ["fold"],
     "classify": ["classify_hairpins"],
-    "shortlist and rank (serial)": ["distinct", "promising", "score", "rank"],
 }
 
 
@@ -73,13 +74,56 @@ def _ignore(*_: object) -> None:
     pass
 
 
+def start(data: Path) -> None:
+    """The median of five runs."""
+    header("run", "wall s", "times `import jax`")
+    ebv, importing = (
+        (MIRSCAN, genome_of(data, "ebv"), "--quiet"),
+        (sys.executable, "-c", "import jax"),
+    )
+
+    def first_run() -> Cost:
+        with tempfile.TemporaryDirectory() as empty:
+            return measure(*ebv, env=os.environ | {"NUMBA_CACHE_DIR": empty})
+
+    runs = {
+        "`python -c 'import jax'`": partial(measure, *importing),
+        "EBV (172 kb)": partial(measure, *ebv),
+        "EBV, the first run after installing": first_run,
+    }
+    medians = np.median([[run().seconds for run in runs.values()] for _ in range(5)], axis=0)
+    for title, seconds in zip(runs, medians, strict=True):
+        row(title, seconds, seconds / medians[0])
+    scanner, pieces = Scanner(), np.random.default_rng(0).integers(4, size=(100, 1000), dtype="u1")
+    row(
+        "100 calls of `Scanner.scan` on 1 kb",
+        _timed(lambda: [scanner.scan(decode(x)) for x in pieces]),
+        "",
+    )
+
+
+def options(data: Path) -> None:
+    header("the worm, with", "wall s", "CPU s", "memory, GB")
+    worm, library = genome_of(data, "worm"), data / "reads" / "worm_n2.fa.gz"
+    with tempfile.TemporaryDirectory() as folder:
+        write_library(deep := Path(folder, "deep.fq.gz"), worm, [library], 20_000_000)
+        for title, more in {
+            "no option": (),
+            "`--min-score 0`": ("--min-score", 0),
+            "`worm_n2`, 415,000 reads": ("--reads", library),
+            "20 million raw reads, 3 million distinct": ("--reads", deep),
+        }.items():
+            cost = measure(MIRSCAN, worm, "--quiet", *more)
+            row(title, f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", cost.memory / 1e9)
+
+
 def workers(data: Path) -> None:
-    header("input", "one worker, s", "two workers, s", "gain")
-    for names in (["worm"], ["worm", "human", "fly"]):
-        paths = [genome_of(data, name) for name in names]
-        command = MIRSCAN, *paths, "--quiet", "--clade", "animal", "--threads"
-        one, two = (measure(*command, threads).seconds for threads in (1, 2))
-        row(", ".join(names), f"{one:.1f}", f"{two:.1f}", one / two)
+    header("workers", "wall s", "gain", "memory, GB")
+    paths = [genome_of(data, name) for name in ("worm", "human", "fly")]
+    command, costs = (MIRSCAN, *paths, "--quiet", "--clade", "animal", "--threads"), []
+    for count in 2 ** np.arange(available_cpus().bit_length()):
+        costs.append(cost := measure(*command, count))
+        row(count, f"{cost.seconds:.1f}", costs[0].seconds / cost.seconds, cost.memory / 1e9)
 
 
 def profile(data: Path) -> None:
@@ -167,7 +211,7 @@ def mirmachine(data: Path, package: Path) -> None:
     row("fly", f"{theirs:.1f}", f"{ours:.3f}", round(theirs / ours))
 
 
-TABLES = {x.__name__: x for x in (rnalfold, workers, profile, kernels)}
+TABLES = {x.__name__: x for x in (rnalfold, start, options, workers, profile, kernels)}
 
 
 @click.command(help=__doc__)
@@ -176,7 +220,6 @@ TABLES = {x.__name__: x for x in (rnalfold, workers, profile, kernels)}
 @click.option("--mirmachine", "package", type=click.Path(exists=True, path_type=Path))
 @page_option
 def main(data: Path, only: list[str], package: Path | None, page: Path | None) -> None:
-    one_thread_per_process()  # JAX reads this when the first network runs
     tables = TABLES | ({"mirmachine": partial(mirmachine, package=package)} if package else {})
     for clade in ("animal", "plant"):  # compile the kernels
         measure(MIRSCAN, genome_of(data, "ebv"), "--quiet", "--clade", clade)
