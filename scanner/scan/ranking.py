@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.evidence.family import recognised
-from scanner.evidence.scorer import CANDIDATE, Scorer, by_heading
+from scanner.evidence.scorer import Scorer, by_heading
 from scanner.evidence.term import Candidates, Inputs, chance_of, total
 from scanner.folding import Hairpin
 from scanner.genome.regions import Span
@@ -20,8 +20,6 @@ from scanner.scan.fold import Calls
 from scanner.scan.stages import Stages
 from scanner.scan.support import read_arms
 from scanner.sequences import to_dna
-
-NONE = np.zeros(0, CANDIDATE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +39,11 @@ class Scored:
 
 
 def score(
-    calls: Calls, stages: Stages, kingdom: str, min_score: float = 0, others: Candidates = NONE
+    calls: Calls, stages: Stages, kingdom: str, min_score: float = 0, *others: Candidates
 ) -> list[Scored]:
     """The calls that reach `min_score`. The unfolded `others` are only there for their terms."""
     inputs = stages.inputs
-    candidates, families = np.concatenate([calls.candidates, others]), inputs.model.families
+    candidates, families = np.concatenate([calls.candidates, *others]), inputs.model.families
     rows = np.flatnonzero(_once_round(candidates, inputs))
     rows = rows[np.argsort(candidates["start"][rows], kind="stable")]
     candidates = candidates[rows]

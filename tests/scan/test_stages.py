@@ -14,7 +14,7 @@ from scanner.genome.pieces import Part
 from scanner.genome.readers import genome_from_records
 from scanner.models.anchors import ARM
 from scanner.models.files import load_model
-from scanner.scan import stars
+from scanner.scan.pairing import stars
 from scanner.scan.pairing.gate import hairpin_spans
 from scanner.scan.ranking import Scored, rank
 from scanner.scan.shortlist import distinct, promising
