@@ -1,4 +1,10 @@
-"""CL-PMI on its published splits, and its margins over DCNN beside those that the paper claims."""
+"""CL-PMI on its published splits, and its margins over DCNN beside those that the paper claims.
+
+Each model learns from a whole training split, without the early stop of `mirscan train`. The
+cross-species one scores `new`, which has 12 negatives to a miRNA where it learned from 5. The human
+test set has 86 miRNAs, so one hairpin moves its F by 0.006. About 1% of the negatives hold a known
+arm. Layer sizes were compared on three of the folds, which flatters cross-validation slightly.
+"""
 
 from collections.abc import Callable
 from functools import partial

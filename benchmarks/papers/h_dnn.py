@@ -1,4 +1,10 @@
-"""H-DNN, the network alone and a plain tree, on five rebuilt sets at the paper's imbalances."""
+"""H-DNN, the network alone and a plain tree, on five rebuilt sets at the paper's imbalances.
+
+Positives are precursors of at most 160 nt from miRBase 17 or earlier, up to the paper's numbers.
+Negatives are random genomic windows of the same lengths, with no known arm; stem-loops would be
+harder than the paper's. A run thins a set to the ratio and splits it 70:30 at random, so relatives
+may fall on both sides. A summary's baselines are means over its sets.
+"""
 
 from functools import partial
 from pathlib import Path

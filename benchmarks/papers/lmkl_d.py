@@ -1,4 +1,9 @@
-"""LMKL-D by its paper's protocol, with LMKL, and two plain classifiers on the same features."""
+"""LMKL-D by its paper's protocol, with LMKL, and two plain classifiers on the same features.
+
+The base kernels are linear, polynomial and Gaussian, and the deep kernel has three layers of them.
+Its C and rate are tuned within each training draw. The draws overlap, so one's training set holds
+others' test hairpins.
+"""
 
 from collections.abc import Callable
 from functools import partial

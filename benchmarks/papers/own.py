@@ -1,4 +1,9 @@
-"""mirscan's own architecture, trained on each paper's training split alone."""
+"""mirscan's own architecture, trained on each paper's training split alone.
+
+A tenth of the split sets the threshold. The network on the whole record's length, energy and
+composition has two thirds of the vote. It was designed within the training splits, which flatters
+cross-validation slightly.
+"""
 
 from functools import partial
 from pathlib import Path
