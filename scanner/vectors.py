@@ -87,8 +87,13 @@ def _operation(name: str) -> Callable[..., Any]:
 
 @intrinsic
 def larger(_: Any, a: Any, b: Any) -> Any:
-    """Of signed integers."""
-    return a(a, a), _operation("smax")
+    """Of signed integers or floats."""
+
+    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        compare = builder.fcmp_ordered if isinstance(a.dtype, types.Float) else builder.icmp_signed
+        return builder.select(compare(">", *values), *values)
+
+    return a(a, a), code
 
 
 @intrinsic
@@ -99,8 +104,15 @@ def smaller(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
-    """Of integers, which wrap around."""
-    return a(a, a), lambda _, builder, __, values: builder.add(*values)
+    """Of floats, or of integers, which wrap around."""
+    name = "fadd" if isinstance(a.dtype, types.Float) else "add"
+    return a(a, a), lambda _, builder, __, values: getattr(builder, name)(*values)
+
+
+@intrinsic
+def subtract(_: Any, a: Any, b: Any) -> Any:
+    """Of floats."""
+    return a(a, a), lambda _, builder, __, values: builder.fsub(*values)
 
 
 @intrinsic

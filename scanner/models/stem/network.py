@@ -35,8 +35,9 @@ class StemNetwork(nn.Module):
         return nn.Dense(width, use_bias=bias, name=name)(x)
 
     @nn.nowrap
-    def convolve(self, name: str, x: jax.Array, dilation: int, scale: float) -> jax.Array:
-        return nn.Conv(self.width, (3,), kernel_dilation=dilation, name=name)(x) * scale
+    def block(self, name: str, x: jax.Array, dilation: int, scale: float, kept: Any) -> jax.Array:
+        convolve = nn.Conv(self.width, (3,), kernel_dilation=dilation, name=name)
+        return x + scale * convolve(nn.relu(x) if kept is None else nn.relu(x) * kept)
 
 
 def apply(weights: dict[str, Any], tokens: jax.Array, dropout: jax.Array | None = None) -> Any:

@@ -3,7 +3,7 @@
 Every column is asked whether a miRNA duplex ends there, and the stem's logit pools the answers.
 So the network need not know where the sweep or the fold chose to close the loop.
 
-The layers come from Flax (`network`) or from NumPy (`inference`), and are wired here for both.
+The layers come from Flax (`network`) or from compiled kernels (`layers`), and are wired here.
 """
 
 from typing import Any, Protocol
@@ -39,8 +39,8 @@ class Layers(Protocol):
 
     def dense(self, name: str, x: Array, width: int, bias: bool = True) -> Array: ...
 
-    def convolve(self, name: str, x: Array, dilation: int, scale: float) -> Array:
-        """Three taps, with zeros beyond the ends, times `scale`."""
+    def block(self, name: str, x: Array, dilation: int, scale: float, kept: Array | None) -> Array:
+        """x + scale * convolution(relu(x) * kept), of three taps with zeros beyond the ends."""
 
 
 def shape_of(weights: Tensors) -> tuple[int, int, int]:
@@ -64,18 +64,12 @@ def forward(
     xp = x.__array_namespace__()
     depth = np.exp(-np.arange(0, columns, net.stride)[:, None] / DEPTH_SCALES)
     x += net.dense("depth", depth.astype(np.float32)[None], net.width, bias=False)
-    zeros = xp.zeros_like(x)  # NumPy vectorises the maximum of two arrays alone
-
-    def active(x: Array, layer: int) -> Array:
-        x = xp.maximum(x, zeros)
-        return x if dropout is None else x * dropout[:, layer, None]
-
     dilations = int(np.log2(REACH // net.stride)) + 1
     for layer in range(net.layers):
-        x += net.convolve(
-            f"conv{layer}", active(x, layer), 2 ** (layer % dilations), net.layers**-0.5
-        )
-    x = active(x, -1)
+        kept = None if dropout is None else dropout[:, layer, None]
+        x = net.block(f"conv{layer}", x, 2 ** (layer % dilations), net.layers**-0.5, kept)
+    x = xp.maximum(x, xp.zeros_like(x))  # NumPy vectorises the maximum of two arrays alone
+    x = x if dropout is None else x * dropout[:, -1, None]
     heads = net.dense("heads", x, HEADS * net.stride).reshape(stems, columns, HEADS)
     duplex = xp.where(tokens == BLANK, heads[..., 0] - 30, heads[..., 0])
     most = duplex.max(axis=1, keepdims=True)
