@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +17,13 @@ from scanner.genome.regions import resolve_regions
 from scanner.genome.spool import Genome
 from scanner.hits import Cutoffs, LibraryCounts
 from scanner.models.files import DEFAULT_MODEL, load_model
-from scanner.parallel.executors import Executor, open_executor, valid_threads, workers_for
+from scanner.parallel.executors import (
+    Executor,
+    bases_for_all_workers,
+    open_executor,
+    valid_threads,
+    workers_for,
+)
 from scanner.progress import Progress, silent
 from scanner.scan.pipeline import scan_genome
 from scanner.scan.settings import CLADES, STEP_LIMITS, WINDOW_LIMITS, Settings
@@ -91,21 +97,27 @@ class Scanner:
         `regions`, `reads` and `adapter` are as for `--region`, `--reads` and `--adapter`.
         """
         specs, libraries = _listed(regions), self._libraries(_listed(reads), adapter, progress)
-        with open_source(source, progress) as genome:
+        with ExitStack() as stack:
+            executor = None
+
+            def reading(task: str, done: int, total: int | None) -> None:
+                """Workers start while the rest is read, once their number is known."""
+                nonlocal executor
+                progress(task, done, total)
+                if not (executor or specs) and done > enough:
+                    executor = stack.enter_context(self._executor(done))
+
+            enough = bases_for_all_workers(self.threads)
+            genome = stack.enter_context(open_source(source, reading))
             spans = resolve_regions(specs, genome) if specs else None
             if self.settings.skip_masked:
                 _warn_if_all_masked(genome)
-            with self._executor(genome.size if spans is None else _total(spans)) as executor:
-                scan = scan_genome(
-                    genome,
-                    self.model,
-                    self.settings,
-                    executor,
-                    spans,
-                    libraries,
-                    progress,
-                    self.cutoffs.min_score,
-                )
+            bases = genome.size if spans is None else _total(spans)
+            executor = executor or stack.enter_context(self._executor(bases))
+            settings, least = self.settings, self.cutoffs.min_score
+            scan = scan_genome(
+                genome, self.model, settings, executor, spans, libraries, progress, least
+            )
         _warn_if_few_placed(scan.libraries)
         return Result.of(apply_cutoffs(scan, or_default(self.cutoffs, scan)))
 

@@ -21,10 +21,10 @@ WarmUp = Callable[[Any], object]
 
 MAX_THREADS = 1024
 PARALLEL_BASES = 2_000_000  # fewer are scanned in about the time that a worker takes to start
-# Each worker spends seconds on its start. Unless the user asks for workers, threads do a job of up
-# to this size: they cannot share the folding, but need a quarter less CPU and half the memory.
-UNASKED_BASES = 80_000_000
-WORKER_BYTES = 600_000_000  # with JAX, the model and a chunk, and a fifth to spare
+# Unless the user asks for workers, threads do a job of up to this size, divided by the CPUs. They
+# start at once and need half the memory, but wait on each other for Python's global lock.
+UNASKED_BASES = 160_000_000
+WORKER_BYTES = 600_000_000  # a fifth more than a published model needs, with JAX
 THREAD_BYTES = 30_000_000  # a chunk and what its stages make of it
 
 
@@ -70,10 +70,19 @@ def valid_threads(threads: int | None) -> int:
 
 def workers_for(bases: int, threads: int | None) -> int:
     """How many processes to start for a scan of this many bases, or of as much work: 0, or 2 on."""
-    if bases <= (PARALLEL_BASES if threads else UNASKED_BASES):
+    if bases <= _most_on_threads(threads):
         return 0
     workers = _that_fit(min(valid_threads(threads), -(-bases // PARALLEL_BASES)))
     return workers if workers > 1 else 0
+
+
+def bases_for_all_workers(threads: int | None) -> int:
+    """Beyond this many, `workers_for` gives one answer."""
+    return max(_most_on_threads(threads), PARALLEL_BASES * valid_threads(threads))
+
+
+def _most_on_threads(threads: int | None) -> int:
+    return max(PARALLEL_BASES, 0 if threads else UNASKED_BASES // valid_threads(None))
 
 
 def _that_fit(wanted: int) -> int:
