@@ -1,4 +1,4 @@
-"""Keep the calls that pass. Cut-offs come last, so a looser one gives a superset."""
+"""Keep the calls that pass. No cut-off changes a score, so a looser one gives a superset."""
 
 import math
 from dataclasses import asdict, replace

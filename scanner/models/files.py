@@ -24,7 +24,7 @@ from scanner.stems import Scoring
 FORMAT_VERSION = 2
 DEFAULT_MODEL = "mirscan"
 WEIGHTS = Path(__file__).with_name("weights")
-# Each shipped model is named for its architecture. The modules import JAX, so they load late.
+# A shipped model is named for its architecture. The published ones import JAX, so all load late.
 ARCHITECTURES = {
     "mirscan": ("stem", "HairpinNet"),
     "cl-pmi": ("cl_pmi", "ClPmi"),

@@ -51,6 +51,12 @@ class Calls:
         hairpins = [hairpin for x in parts for hairpin in x.hairpins]
         return cls(candidates, hairpins)[np.argsort(candidates["start"], kind="stable")]
 
+    def rows_in(self, listed: Candidates) -> list[int]:
+        """Where each was among the candidates that were sent to be folded."""
+        key = ["start", "end", "reverse", "gate"]
+        rows = {place: row for row, place in enumerate(listed[key].tolist())}
+        return [rows[place] for place in self.candidates[key].tolist()]
+
     def __getitem__(self, rows: np.ndarray) -> "Calls":
         rows = np.arange(len(self.hairpins))[rows]
         return Calls(self.candidates[rows], [self.hairpins[row] for row in rows])

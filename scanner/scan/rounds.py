@@ -43,7 +43,7 @@ def in_rounds(
     sure = score(calls, stages, kingdom, default, others)
     if min_score >= default:
         return sure
-    ceiling = log_odds(default - 10**-SCORE_DECIMALS)
+    ceiling = log_odds(default - 0.6 * 10**-SCORE_DECIMALS)  # which is rounded down
     taken = {(x.start, x.end, x.reverse) for x in sure}
     rest = score(Calls.joined([calls, classify(listed[~first])]), stages, kingdom, min_score)
     return sure + [_at_most(x, ceiling) for x in rest if (x.start, x.end, x.reverse) not in taken]
@@ -55,9 +55,7 @@ def _stand_ins(others: Candidates, before: Candidates, calls: Calls) -> Candidat
     Terms that learn from all of a genome's candidates would be biased by the likely ones alone.
     """
     if len(calls.candidates):
-        keys = ["start", "end", "reverse", "gate"]
-        rows = {key: row for row, key in enumerate(before[keys].tolist())}
-        before = before[[rows[key] for key in calls.candidates[keys].tolist()]]
+        before = before[calls.rows_in(before)]
         known, wanted = (
             np.column_stack([x["gate"], x["traits"], x["embedding"]]) for x in (before, others)
         )
@@ -72,5 +70,6 @@ def _stand_ins(others: Candidates, before: Candidates, calls: Calls) -> Candidat
 def _at_most(call: Scored, odds: float) -> Scored:
     if call.odds <= odds:
         return call
+    odds -= 1e-4 / (1 + call.odds - odds)  # too little to show, but it keeps their order
     terms = call.terms | {"hairpin": call.terms["hairpin"] + odds - call.odds}
     return replace(call, odds=odds, terms=terms)

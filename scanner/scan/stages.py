@@ -81,10 +81,15 @@ class Stages:
         return calls
 
     def completed(self, hairpins: Sequence[Hairpin]) -> list[Hairpin]:
-        long = list(dict.fromkeys(x for x in hairpins if not x.structure))
+        whole = self._whole
+        long = list(dict.fromkeys(x for x in hairpins if not x.structure and x not in whole))
         folded = self._run("Folding long hairpins", fold_whole, long, len(long))
-        whole = dict(zip(long, folded, strict=True))
+        whole.update(zip(long, folded, strict=True))
         return [whole.get(x, x) for x in hairpins]
+
+    @cached_property
+    def _whole(self) -> dict[Hairpin, Hairpin]:
+        return {}
 
     @cached_property
     def search(self) -> Search:

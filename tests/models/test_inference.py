@@ -28,7 +28,7 @@ def stems(count, columns, seed=0):
         (MODEL.animal.sieve, 72),
         (MODEL.animal.classifier.ensemble[0], 32),
         (MODEL.plant.gate, 152),
-        (new_weights(StemNetwork(16, 5, 1), 0), 24),  # a dilation beyond half its columns
+        (new_weights(StemNetwork(20, 5, 1), 0), 24),  # no whole vectors, and a wide dilation
     ],
 )
 def test_the_outputs_are_those_of_the_network_that_was_trained(weights, columns):

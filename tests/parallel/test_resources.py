@@ -30,7 +30,8 @@ def big_node(monkeypatch, tmp_path):
     [
         (1, 16, {}, 0),
         (2.6, 16, {}, 2),
-        (50, None, {}, 0),
+        (50, None, {"CPUS_PER_TASK": "2"}, 0),
+        (50, None, {}, 25),
         (100, None, {}, 50),
         (3000, 1, {}, 0),
         (3000, None, {}, 64),

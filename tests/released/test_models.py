@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from example_scans import MIR395, finding, genes
 
 from scanner.api import Scanner
 from scanner.classify import classify_records
@@ -32,3 +33,10 @@ def test_a_released_model_scores_as_it_did(architecture, fly_fa, tmp_path):
             (hairpin, family), abs=0.02
         )
         assert verdict.score == pytest.approx(bare, abs=0.002)
+
+
+def test_a_released_model_scans_a_plant(arabidopsis_fa):
+    ((_, plant),) = read_records(arabidopsis_fa)
+    scanner = Scanner(model=FOLDER / "mirscan.safetensors", clade="plant", min_score=0)
+    hits = scanner.scan(plant[MIR395])
+    assert any(finding(hits, *x) for x in genes("arabidopsis", MIR395).values())

@@ -44,6 +44,7 @@ def test_a_gene_that_waits_for_the_second_round_stays_just_below_the_default():
     default, everything = (scan("fly", x, fold_gain=-99.0)[0] for x in (None, 0))
     assert not default.hits
     assert everything[0].score == pytest.approx(everything.default_min_score - 0.0001)
+    assert everything[0].family in {x.family for x in scan("fly", None)[0].hits[:2]}
     assert chance_of(log_odds(everything[0])) == pytest.approx(everything[0].score, abs=0.01)
 
 

@@ -23,11 +23,9 @@ class Layers:
     """For a multiple of ROWS stems. In memory the steps come first, so a tap shifts the rows."""
 
     def __init__(self, weights: Tensors) -> None:
-        self._weights = weights
+        self._weights = _widened(weights, -shape_of(weights)[0] % LANES)
         self._panels: dict[str, Floats] = {}
-        self.width, self.layers, self.stride = shape_of(weights)
-        if self.width % LANES:
-            raise ValueError(f"a network's width must be a multiple of {LANES}")
+        self.width, self.layers, self.stride = shape_of(self._weights)
 
     def embed(self, tokens: np.ndarray) -> Floats:
         vectors = self._weights["embedding"].take(tokens.swapaxes(0, 1), axis=0)
@@ -52,6 +50,16 @@ class Layers:
         rows, work = _rows(x), np.zeros((9, ROWS, self.width), np.float32)
         _block(rows, self._panels[name], dilation * len(x), work, y := np.empty_like(rows))
         return y.reshape(-1, len(x), self.width).swapaxes(0, 1)
+
+
+def _widened(weights: Tensors, channels: int) -> Tensors:
+    """With so many more, which stay at zero, to fill whole vectors."""
+    wide = dict(weights)
+    for name, x in weights.items() if channels else ():
+        reads, writes = name.startswith(("conv", "heads")), not name.startswith(("heads", "embed"))
+        after = (0, reads * channels, writes * channels)[-x.ndim :]
+        wide[name] = np.pad(x, [(0, k) for k in after])
+    return wide
 
 
 def _rows(x: Floats) -> Floats:

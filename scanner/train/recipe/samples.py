@@ -26,7 +26,7 @@ from scanner.scan.settings import Settings
 from scanner.scan.stages import Stages
 from scanner.sequences import Codes, N, decode
 from scanner.train.calibration import Sample
-from scanner.train.mining import in_spool, loci_of, places_of
+from scanner.train.mining import in_spool, loci_of
 from scanner.train.recipe.corpus import Background
 from scanner.train.recipe.families import Member, fit_families, members_of
 from scanner.train.recipe.genes import FLANK, Genes
@@ -89,8 +89,7 @@ def scanned(
             listed = stages.shortlist(stages.propose())
         calls = stages.classify(listed)
         calls = Calls(calls.candidates, stages.completed(calls.hairpins))
-    rows = {place: row for row, place in enumerate(places_of(listed))}
-    both = Scanned(listed[[rows[place] for place in places_of(calls.candidates)]], calls)
+    both = Scanned(listed[calls.rows_in(listed)], calls)
     odds = Scorer(model.of(clade).weights).odds(calls.candidates, stages.inputs)
     return both[unbeaten(np.argsort(np.argsort(-odds)), *overlapping(calls.candidates))]
 
