@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scanner.formats.libraries import Library
 
 PREFIX = 18  # nt; the shortest read
+BUCKET = 10  # nt that narrow the search for a prefix to a few
 WORD = 32  # nt; the longest
 LONGEST_MIRNA = 26  # nt; longer reads are piRNAs and pieces of other RNA
 TAIL = 3  # nt at the 3' end that need not match
@@ -86,9 +87,14 @@ class Reads:
 
     @cached_property
     def _ranking(self) -> tuple[np.ndarray, np.ndarray]:
-        keys = _key(self.stacks["kind"], self.stacks["depth"])
-        order = np.argsort(keys, kind="stable")
-        return keys[order], np.append(0, np.cumsum(1 / self.stacks["places"][order]))
+        keys, own = np.unique(_key(self.stacks["kind"], self.stacks["depth"]), return_inverse=True)
+        return keys, np.append(0, np.bincount(own, 1 / self.stacks["places"]).cumsum())
+
+    @cached_property
+    def buckets(self) -> NDArray[np.int32]:
+        """The first prefix that starts with each word of BUCKET bases."""
+        words = np.arange(4**BUCKET + 1) << 2 * (PREFIX - BUCKET)
+        return self.prefixes.searchsorted(words).astype(np.int32)
 
 
 def _key(kinds: np.ndarray, depths: np.ndarray) -> NDArray[np.int64]:

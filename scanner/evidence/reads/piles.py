@@ -3,7 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.evidence.reads.index import LONGEST_MIRNA, PREFIX, WORD, Reads, matched, text_at
+from scanner.evidence.reads.index import (
+    BUCKET,
+    LONGEST_MIRNA,
+    PREFIX,
+    WORD,
+    Reads,
+    matched,
+    text_at,
+)
 from scanner.genome.spool import Genome
 from scanner.kernels import kernel
 from scanner.kmers import words_of
@@ -28,17 +36,15 @@ def hairpin_codes(genome: Genome, candidate: np.void, before: int, after: int) -
 def pile_on(reads: Reads, genome: Genome, candidate: np.void) -> tuple[np.ndarray, int]:
     """The reads on a candidate's strand, and the number that fit only the other strand."""
     codes = hairpin_codes(genome, candidate, MARGIN, MARGIN)
+    tables = reads.buckets, reads.prefixes, reads.bounds, reads.reads, reads.places
     sense, antisense = (
-        _pile(
-            x, words_of(x, PREFIX, False), reads.prefixes, reads.bounds, reads.reads, reads.places
-        )
-        for x in (codes, reverse_complement(codes))
+        _pile(x, words_of(x, PREFIX, False), *tables) for x in (codes, reverse_complement(codes))
     )
-    if len(antisense) and len(sense):  # a read of a perfect stem fits both strands
-        antisense = antisense[~np.isin(antisense[:, -1], sense[:, -1])]
+    own = set(sense[:, -1].tolist())  # a read of a perfect stem fits both strands
+    others = sum(count for count, read in antisense[:, 3::3].tolist() if read not in own)
     pile = sense[:, :-1].copy().view(PILE)[:, 0]
     pile["start"] -= MARGIN
-    return pile, int(antisense[:, 3].sum())
+    return pile, others
 
 
 def sized(pile: np.ndarray) -> np.ndarray:
@@ -62,6 +68,7 @@ def usual_length(pile: np.ndarray, start: int) -> int:
 def _pile(
     codes: Codes,
     words: NDArray[np.int64],
+    buckets: NDArray[np.int32],
     prefixes: NDArray[np.int64],
     bounds: NDArray[np.int64],
     reads: np.ndarray,
@@ -70,8 +77,10 @@ def _pile(
     """The columns of PILE, and then the read's number."""
     rows, count = np.empty((WORD, 7), np.int64), 0
     for start, word in enumerate(words):
-        group = np.searchsorted(prefixes, word)
-        if group == len(prefixes) or prefixes[group] != word:
+        bucket = max(word, 0) >> 2 * (PREFIX - BUCKET)
+        group, end = buckets[bucket], buckets[bucket + 1]
+        group += np.searchsorted(prefixes[group:end], word)
+        if group == end or prefixes[group] != word:
             continue
         text, known = text_at(codes, start, False)
         for k in range(bounds[group], bounds[group + 1]):
