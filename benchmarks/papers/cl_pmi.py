@@ -101,14 +101,13 @@ def print_losses(results: dict[str, dict[str, Runs]]) -> None:
 
 
 @benchmark(__doc__)
-@click.option("--epochs", default=EPOCHS, show_default=True, help="The paper ran 300.")
-def main(sets: Sets, page: Path | None, epochs: int) -> None:
-    focal = trial(sets, epochs)
-    losses = {"focal": focal.on_test_sets()}
-    results = focal.on_folds() | losses["focal"]
+@click.option("--epochs", default=EPOCHS, show_default=True, help="For the folds and the losses.")
+@click.option("--test-epochs", default=300, show_default=True, help="As in the paper.")
+def main(sets: Sets, page: Path | None, epochs: int, test_epochs: int) -> None:
+    results = trial(sets, epochs).on_folds() | trial(sets, test_epochs).on_test_sets()
     publish("cl-pmi", partial(print_metrics, results), page)
     publish("cl-pmi-margins", partial(print_margins, results), page)
-    losses |= {loss: trial(sets, epochs, loss).on_test_sets() for loss in OTHER_LOSSES}
+    losses = {x: trial(sets, epochs, x).on_test_sets() for x in ("focal", *OTHER_LOSSES)}
     publish("cl-pmi-losses", partial(print_losses, losses), page)
 
 
