@@ -18,7 +18,7 @@ from scanner.sequences import Codes, N, positions_in, reverse_complement
 SHORTEST_WORD = 14  # nt
 CHANCE_COUNT = 0.8  # a word occurs at most this often by chance, in even sequence
 WORDS = 20  # counted for each hairpin, evenly spaced
-BLOCK = 500_000  # candidates to a pass over the input: about 2 Gb of genome, in 0.7 GB of memory
+BLOCK = 600_000  # candidates to a pass over the input: over 3 Gb of genome, in 0.8 GB of memory
 ORDER = 4  # of the Markov chain that says what chance is
 SAMPLES, SAMPLE_LENGTH = 1000, 500  # pieces of the input that fit the chain, and their nt
 PROBE_LENGTH = 60  # nt from the middle of each piece, which measure the depth

@@ -18,6 +18,7 @@ class RepeatTerm(Term):
     """A sure member of a widespread family is excused, as miR-430 and MIR395 need to be."""
 
     name = heading = "repeat"
+    costly = True
     columns: ClassVar = {
         "tandem": float,  # from 0, to 1 inside a tandem array
         "variety": float,  # its distinct 4-mers, as a share of those of random sequence

@@ -40,6 +40,7 @@ class Term:
     columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
     local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
     vetoes: ClassVar[bool] = True  # whether poor odds of its own can keep a candidate from the fold
+    costly: ClassVar[bool] = False  # its `measure` only lowers odds, so is spared the hopeless
 
     @classmethod
     def has_input(cls, inputs: Inputs) -> bool:

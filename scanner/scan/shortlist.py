@@ -29,9 +29,9 @@ def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
     return candidates[unbeaten(places, a[beats], b[beats])]
 
 
-def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
-    model = inputs.model
-    return candidates[worth_folding(candidates, inputs, Scorer(model.screen), model.limits.fold)]
+def promising(candidates: Candidates, inputs: Inputs, slack: float = 0) -> Candidates:
+    model, least = inputs.model, inputs.model.limits.fold - slack
+    return candidates[worth_folding(candidates, inputs, Scorer(model.screen), least)]
 
 
 def worth_folding(

@@ -27,6 +27,7 @@ from scanner.sequences import N
 
 # nt. A hit's score rests on its neighbours, and whether they are folded rests on theirs.
 REGION_MARGIN = 6400
+HOPE = 0.3  # log odds that a candidate may yet gain when its rivals' copies are counted
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,9 @@ class Stages:
 
     def shortlist(self, candidates: Candidates) -> Candidates:
         """Measure what needs the whole input, and keep what is worth a fold."""
-        for term in terms_for(self.inputs):
+        for term in sorted(terms_for(self.inputs), key=lambda term: term.costly):
+            if term.costly and not self.settings.exhaustive:
+                candidates = promising(candidates, self.inputs, HOPE)
             term.measure(candidates, self.inputs)
         candidates = distinct(candidates, self.inputs)
         return candidates if self.settings.exhaustive else promising(candidates, self.inputs)
