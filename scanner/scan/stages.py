@@ -1,6 +1,6 @@
 """The stages, as each hands out its work. Each spends more on fewer candidates."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -58,11 +58,16 @@ class Stages:
             pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
         count = sum(1 for _ in cut(spans, size))
         tasks = ((search, piece) for piece in pieces)
-        candidates = np.concatenate(
-            [np.zeros(0, CANDIDATE), *self._run("Scanning", propose, tasks, count)]
-        )
+        # A mammal's table takes 0.6 GB, so it grows and is sorted in place.
+        table = bytearray()
+        for own in self._run("Scanning", propose, tasks, count):
+            table += own.tobytes()
+        candidates = np.frombuffer(table, CANDIDATE)
         keys = ("gate", "allele", "reverse", "end", "start")  # so that chunk borders leave no trace
-        return candidates[np.lexsort([candidates[key] for key in keys])]
+        order = np.lexsort([candidates[key] for key in keys])
+        for column in CANDIDATE.names or ():
+            candidates[column] = candidates[column][order]
+        return candidates
 
     def shortlist(self, candidates: Candidates) -> Candidates:
         """Measure what needs the whole input, and keep what is worth a fold."""
@@ -77,7 +82,7 @@ class Stages:
         """Long hairpins still lack their structures: see `completed`."""
         tasks = ((self.search, batch) for batch in batches(candidates, self.inputs))
         calls = Calls.joined(
-            self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH))
+            list(self._run("Folding", classify_batch, tasks, -(-len(candidates) // BATCH)))
         )
         for term in terms_for(self.inputs):
             term.measure_again(calls.candidates, self.inputs)
@@ -107,12 +112,12 @@ class Stages:
         scanned = part.bases if self.regions is None else part.bases_in(self.regions)
         return Inputs(part, model, scanned, self.reads, self.executor.threads)
 
-    def _run(self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int) -> list:
-        results = []
-        for result in self.executor.map(work, tasks):
-            results.append(result)
-            self.progress(name, len(results), count)
-        return results
+    def _run(
+        self, name: str, work: Callable[..., Any], tasks: Iterable[Any], count: int
+    ) -> Iterator[Any]:
+        for done, result in enumerate(self.executor.map(work, tasks), 1):
+            self.progress(name, done, count)
+            yield result
 
 
 def warm_up(model: Model) -> None:
