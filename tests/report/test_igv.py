@@ -57,11 +57,15 @@ def site(tmp_path, igv_script):
 
 
 def painted_spans(viewport):
-    """Where a track is blue, in bases."""
+    """Where a track's first row is blue, in bases. The labels below are as wide as the font."""
     pixels = np.asarray(Image.open(io.BytesIO(viewport.screenshot())).convert("RGB"), int)
-    blue = (pixels[..., 2] - pixels[..., 0] > 10).any(axis=0)
-    edges = np.flatnonzero(np.diff(blue, prepend=False, append=False))
-    return edges.reshape(-1, 2) * VIEW / len(blue)
+    blue = pixels[..., 2] - pixels[..., 0] > 10
+    top, bottom = runs(blue.any(axis=1))[0]
+    return runs(blue[top:bottom].any(axis=0)) * VIEW / blue.shape[1]
+
+
+def runs(flags):
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def test_igv_reads_and_draws_every_format(
