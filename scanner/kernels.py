@@ -7,20 +7,36 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from scanner.errors import DataError
 
+Function = Callable[..., Any]
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+# Counting references to arrays, which only a kernel that makes some needs, can halve the speed.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def kernel(function: Function, allocates: bool = False) -> Function:
     """Compile on first use, release the GIL, and keep the machine code for the next run.
 
     The first run waits for this, and for each NumPy function that a kernel calls. So a scan's
     kernels are few, and are handed the arrays that they fill.
     """
-    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | {"_nrt": allocates})
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         compiled._cache = _Cache(function)  # as `cache=True` does, which takes no class
     return compiled
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that makes arrays or lists."""
+    return kernel(function, allocates=True)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile into the kernels that call it. Called from Python, it stays Python."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 class _Cache(FunctionCache):

@@ -1,21 +1,31 @@
 """SIMD vectors for kernels whose inner loop is too short, or too wide, for LLVM to vectorise well.
 
 A vector holds 64 bytes of an array's elements. LLVM splits it to fit the CPU, so the results are
-the same on any. Indices count the elements of a contiguous array as if it were flat, unchecked.
+the same on any with a fused multiply-add. Indices count the elements of a contiguous array as if it were flat, unchecked.
 """
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
 BYTES = 64
+ROWS = 12  # of a matrix that are multiplied at a time
 
 # Each function takes types and gives a signature and its code. A kernel calls it with values.
 intrinsic: Callable[..., Any] = extending.intrinsic
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """An empty array that starts on a cache line, so that none of its vectors lies across two."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + BYTES, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % BYTES)
 
 
 class Vector(types.Type):
@@ -59,16 +69,19 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, types.intp, Vector(array.dtype)), code
 
 
+def _spread(builder: Any, address: Any) -> Any:
+    vector, lane = address.type.pointee, ir.IntType(32)
+    element = builder.load(builder.bitcast(address, vector.element.as_pointer()))
+    first = builder.insert_element(vector(ir.Undefined), element, lane(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(lane, vector.count)(None))
+
+
 @intrinsic
 def spread(_: Any, array: Any, index: Any) -> Any:
     """One element in every lane."""
 
     def code(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address, lane = _address(context, builder, array, *values), ir.IntType(32)
-        vector = context.get_value_type(Vector(array.dtype))
-        element = builder.load(builder.bitcast(address, vector.element.as_pointer()))
-        first = builder.insert_element(vector(ir.Undefined), element, lane(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(lane, vector.count)(None))
+        return _spread(builder, _address(context, builder, array, *values))
 
     return Vector(array.dtype)(array, types.intp), code
 
@@ -122,6 +135,37 @@ def plus(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, of floats."""
-    return a(a, a, a), _operation("fmuladd")
+def multiply_rows(_: Any, x: Any, x_at: Any, panels: Any, panel: Any, y: Any, y_at: Any) -> Any:
+    """Set a vector in each of ROWS rows of y to panels[panel, 0] + x's row @ panels[panel, 1:].
+
+    The rows start at `x_at` and `y_at`. Their sums stay in registers, of which AVX2 has half.
+    """
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def address(argument: int, *products: tuple[Any, Any]) -> Any:
+            index = values[argument + 1] if argument != 2 else values[3].type(0)
+            for a, b in products:
+                index = builder.add(index, builder.mul(a, index.type(b) if type(b) is int else b))
+            return _address(context, builder, signature.args[argument], values[argument], index)
+
+        (*_, n), (*_, height, lanes), (*_, width) = (
+            cgutils.unpack_tuple(
+                builder, context.make_array(signature.args[k])(context, builder, values[k]).shape
+            )
+            for k in (0, 2, 4)
+        )
+        first = builder.mul(values[3], height), lanes
+        together = ROWS if "+avx512f" in context.codegen().magic_tuple()[2] else ROWS // 2
+        for rows in np.arange(ROWS).reshape(-1, together).tolist():
+            bias = builder.load(address(2, first), align=1)
+            sums = [cgutils.alloca_once_value(builder, bias) for _ in rows]
+            with cgutils.for_range(builder, n) as loop:
+                weights = builder.load(address(2, first, (loop.index, lanes), (lanes, 1)), align=1)
+                for row, total in zip(rows, sums, strict=True):
+                    own = _spread(builder, address(0, (n, row), (loop.index, 1)))
+                    terms = own, weights, builder.load(total)
+                    builder.store(_operation("fmuladd")(None, builder, None, terms), total)
+            for row, total in zip(rows, sums, strict=True):
+                builder.store(builder.load(total), address(4, (width, row)), align=1)
+
+    return types.void(x, types.intp, panels, types.intp, y, types.intp), code

@@ -12,7 +12,7 @@ from scanner.evaluate.matching import SHORTEST_HAIRPIN
 from scanner.formats.annotations import Locus, locus_of
 from scanner.genome.spool import Genome
 from scanner.hits import Hit
-from scanner.kernels import kernel
+from scanner.kernels import allocating_kernel
 from scanner.kmers import words_of
 from scanner.sequences import Codes, N, encode, reverse_complement
 
@@ -110,7 +110,7 @@ def _seeds(
     return stride * known, seeds[known]
 
 
-@kernel
+@allocating_kernel
 def _extend(
     target: Codes,
     sampled: tuple[NDArray[np.int64], ...],

@@ -60,10 +60,11 @@ class ParalogueTerm(Term):
 
 def describe_guides(candidates: Candidates, codes: Codes, arms: np.ndarray) -> None:
     """Fill in the term's columns, given each candidate's arms in `codes`."""
-    padded, guide = np.pad(codes & 3, (0, 64)), candidates["guide"].astype(int)
+    guide = candidates["guide"].astype(int)
 
     def words(starts: np.ndarray, length: int, k: int) -> np.ndarray:
-        pieces = padded[np.maximum(starts, 0)[:, None] + np.arange(length)]
+        places = np.maximum(starts, 0)[:, None] + np.arange(length)
+        pieces = (codes.take(places, mode="clip") & 3) * (places < len(codes))
         found = np.pad(words_of(pieces.ravel(), k, False), (0, k - 1))[: pieces.size]
         return found.reshape(-1, length)[:, : length - k + 1]
 

@@ -21,6 +21,7 @@ class AnchorSearch(NamedTuple):
     """Most seeds are there by chance. Counting the bases that a profile favours rejects them."""
 
     profiles: NDArray[np.intp]  # in order of seed
+    followed: NDArray[np.bool_]  # by another profile with the same seed
     first: NDArray[np.int32]  # by seed: the first profile that has it
     odds: NDArray[np.int16]
     bars: NDArray[np.int64]
@@ -38,6 +39,7 @@ class AnchorSearch(NamedTuple):
         losses = np.sort(ranked[..., -1] - ranked[..., -2]).cumsum(axis=1)
         return cls(
             profiles,
+            np.diff(seeds[profiles], append=SEEDS) == 0,
             np.searchsorted(seeds[profiles], np.arange(SEEDS + 1)).astype(np.int32),
             odds,
             bars[profiles].astype(int),
@@ -48,10 +50,11 @@ class AnchorSearch(NamedTuple):
     def find(self, codes: Codes) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float64]]:
         """Where an anchor starts, whatever lies around it; its best profile; and its nats."""
         codes = np.ascontiguousarray(codes)
-        found, block = np.empty((len(codes), 3), np.int64), np.empty((BLOCK + 1, 2), np.uint32)
+        counts, found = np.diff(self.first), np.empty((len(codes), 3), np.int64)
+        queue = np.empty((BLOCK * counts.max() + 1, 2), np.uint32)
         words = np.ndarray(max(len(codes) - 7, 0), np.uint64, codes, strides=(1,))
-        count = _find(codes, words, np.diff(self.first) > 0, *self[1:], block, found)
-        starts, entries, odds = found[:count].T.copy()
+        count = _find(codes, words, counts > 0, *self[1:], queue, found)
+        starts, entries, odds = found[np.argsort(found[:count, 0])].T.copy()
         return starts, self.profiles[entries], odds / UNITS
 
 
@@ -60,40 +63,47 @@ def _find(
     codes: Codes,
     words: NDArray[np.uint64],
     known: NDArray[np.bool_],
+    followed: NDArray[np.bool_],
     first: NDArray[np.int32],
     odds: NDArray[np.int16],
     bars: NDArray[np.int64],
     favoured: NDArray[np.uint64],
     most: NDArray[np.uint64],
-    block: NDArray[np.uint32],
+    queue: NDArray[np.uint32],
     found: NDArray[np.int64],
 ) -> int:
-    """Add a row for each anchor: its start, its row of `odds` and its score. Returns how many."""
+    """Add a row for each anchor: its start, its row of `odds` and its score. Returns how many.
+
+    A place joins the queue if its seed is `known`, and again if the profile is `followed` by
+    another of that seed. That takes no branch, which would often be mispredicted.
+    """
     seed, count, last, u = np.uint64(0), 0, len(codes) - ARM + SEED[1], np.uint64
     for origin in range(0, last, BLOCK):
-        passed = u(0)
-        for end in range(u(origin), u(min(origin + BLOCK, last))):  # without a branch
+        head, tail, earlier = u(0), u(0), count
+        for end in range(u(origin), u(min(origin + BLOCK, last))):
             seed = seed * u(4) + u(codes[end] & 3)
-            block[passed, 0], block[passed, 1] = end, seed & u(SEEDS - 1)
-            passed += u(known[seed & u(SEEDS - 1)])
-        for k in range(passed):
-            start, own = np.int64(block[k, 0]) + 1 - SEED[1], block[k, 1]
-            best, winner = -(2**15), -1
-            if start < 0:
+            queue[tail, 0], queue[tail, 1] = end - u(SEED[1] - 1), seed & u(SEEDS - 1)
+            tail += u(known[seed & u(SEEDS - 1)] & (end >= u(SEED[1] - 1)))
+        for k in range(tail):
+            queue[k, 1] = first[queue[k, 1]]
+        while head < tail:
+            start, entry = u(queue[head, 0]), u(queue[head, 1])
+            queue[tail, 0], queue[tail, 1] = start, entry + u(1)
+            head, tail = head + u(1), tail + u(followed[entry])
+            a = words[start + u(ARM - TAIL)] ^ favoured[entry, 0]
+            b = words[start + u(ARM - 8)] ^ favoured[entry, 1]
+            # Each byte is 1 where the bases differ. An N may be as good as any.
+            a, b = (a | a >> u(1)) & ~a >> u(2) & _ONES, (b | b >> u(1)) & ~b >> u(2) & _ONES
+            if (a + b) * _ONES >> u(56) > most[entry]:
                 continue
-            near, far = words[u(start + ARM - TAIL)], words[u(start + ARM - 8)]
-            for entry in range(u(first[own]), u(first[own + u(1)])):
-                a, b = near ^ favoured[entry, 0], far ^ favoured[entry, 1]
-                # Each byte is 1 where the bases differ. An N may be as good as any.
-                a, b = (a | a >> u(1)) & ~a >> u(2) & _ONES, (b | b >> u(1)) & ~b >> u(2) & _ONES
-                if (a + b) * _ONES >> u(56) > most[entry]:
-                    continue
-                score = 0
-                for offset in range(u(ARM)):
-                    score += odds[entry, offset, codes[u(start) + offset]]
-                if score > best and score >= bars[entry]:
-                    best, winner = score, int(entry)
-            if winner >= 0:
-                found[count, 0], found[count, 1], found[count, 2] = start, winner, best
-                count += 1
+            score = 0
+            for offset in range(u(ARM)):
+                score += odds[entry, offset, codes[start + offset]]
+            if score >= bars[entry]:
+                row = earlier
+                while row < count and found[row, 0] != start:
+                    row += 1
+                if row == count or score > found[row, 2]:
+                    found[row, 0], found[row, 1], found[row, 2] = start, entry, score
+                count += row == count
     return count

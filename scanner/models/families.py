@@ -11,7 +11,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.kernels import kernel
+from scanner.kernels import kernel, subroutine
 from scanner.models.anchors import ARM, SEED, SEEDS, UNITS, AnchorSearch
 from scanner.models.stem.columns import Columns
 from scanner.sequences import Codes, N
@@ -105,7 +105,7 @@ class Families:
 _LOG = np.log(np.maximum(np.arange(256), 0.5) / 255)
 
 
-@kernel
+@subroutine
 def _odds(
     codes: Codes, start: int, bases: NDArray[np.uint8], background: NDArray[np.float64]
 ) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scanner.genome.pieces import PIECE, Part, cut
 from scanner.genome.regions import Span
 from scanner.hits import LibraryCounts
-from scanner.kernels import kernel
+from scanner.kernels import allocating_kernel, subroutine
 from scanner.kmers import WordSet, reverse_words
 from scanner.parallel.executors import map_on_threads
 from scanner.progress import Progress, silent
@@ -191,7 +191,7 @@ def _pooled(libraries: Sequence["Library"]) -> np.ndarray:
     return reads
 
 
-@kernel
+@allocating_kernel
 def _commonest(reads: np.ndarray, bounds: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each prefix, its commonest read over all libraries; one of a miRNA's length if any."""
     commonest = np.empty(len(bounds) - 1, np.int64)
@@ -210,7 +210,7 @@ def _commonest(reads: np.ndarray, bounds: NDArray[np.int64]) -> NDArray[np.int64
     return commonest
 
 
-@kernel
+@subroutine
 def text_at(codes: Codes, start: int, reverse: bool) -> tuple[np.uint64, int]:
     """The WORD bases from a 5' end on either strand, and how many of them come before an N."""
     text, known = np.uint64(0), WORD
@@ -222,7 +222,7 @@ def text_at(codes: Codes, start: int, reverse: bool) -> tuple[np.uint64, int]:
     return text, known
 
 
-@kernel
+@subroutine
 def matched(word: np.uint64, length: int, text: np.uint64, known: int) -> int:
     """How many bases of a read match the text from its start, or 0 if the read does not fit."""
     for size in range(min(length, known), max(length - TAIL, PREFIX) - 1, -1):
@@ -231,7 +231,7 @@ def matched(word: np.uint64, length: int, text: np.uint64, known: int) -> int:
     return 0
 
 
-@kernel
+@allocating_kernel
 def _place(
     codes: Codes,
     positions: np.ndarray,

@@ -13,7 +13,7 @@ from scanner.evidence.reads.index import (
     text_at,
 )
 from scanner.genome.spool import Genome
-from scanner.kernels import kernel
+from scanner.kernels import allocating_kernel
 from scanner.kmers import words_of
 from scanner.sequences import Codes, reverse_complement
 
@@ -64,7 +64,7 @@ def usual_length(pile: np.ndarray, start: int) -> int:
     return int(np.bincount(own["matched"], own["count"], 1).argmax())
 
 
-@kernel
+@allocating_kernel
 def _pile(
     codes: Codes,
     words: NDArray[np.int64],

@@ -7,8 +7,9 @@ import numpy as np
 from scanner.models.batches import in_batches
 from scanner.models.protocol import Tensors
 from scanner.models.stem.columns import BLANK
-from scanner.models.stem.layers import ROWS, Floats, Layers
+from scanner.models.stem.layers import Floats, Layers
 from scanner.models.stem.wiring import REACH, forward
+from scanner.vectors import ROWS
 
 BATCH_VALUES = 150_000  # activations in a batch; more gain nothing
 SIGHT = 2 * REACH  # columns: about the sum of the dilations

@@ -3,16 +3,18 @@
 BLAS rounds a row by its place in the matrix. Here a stem's outputs depend on no other stem.
 """
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
 from scanner.kernels import kernel
 from scanner.models.protocol import Tensors
+from scanner.models.stem.columns import TOKENS
 from scanner.models.stem.wiring import shape_of
-from scanner.vectors import BYTES, add, larger, load, multiply_add, spread, store, subtract
+from scanner.vectors import BYTES, ROWS, add, aligned, larger, load, multiply_rows, store, subtract
 
 LANES = BYTES // 4
-ROWS = 6  # multiplied at a time: their sums fill twelve of AVX2's sixteen registers
 # Winograd's F(2, 3): four products of these mixes of the taps give two outputs, in place of six.
 MIXES = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], np.float32)
 
@@ -28,8 +30,18 @@ class Layers:
         self.width, self.layers, self.stride = shape_of(self._weights)
 
     def embed(self, tokens: np.ndarray) -> Floats:
-        vectors = self._weights["embedding"].take(tokens.swapaxes(0, 1), axis=0)
-        return vectors.reshape(*vectors.shape[:2], -1).swapaxes(0, 1)
+        y = aligned((tokens.shape[1], len(tokens), self.width), np.float32)
+        _look_up(np.ascontiguousarray(tokens), self._inputs, y)
+        return y.swapaxes(0, 1)
+
+    @cached_property
+    def _inputs(self) -> Floats:
+        """What a token adds to the first layer, by its place in the step."""
+        taps = self._weights["input/kernel"].reshape(self.stride, -1, self.width)
+        table = aligned((self.stride, TOKENS, self.width), np.float32)
+        np.matmul(self._weights["embedding"], taps, out=table)
+        table[0] += self._weights["input/bias"]
+        return table
 
     def dense(self, name: str, x: Floats, width: int, bias: bool = True) -> Floats:
         weights = self._weights[f"{name}/kernel"]
@@ -38,17 +50,19 @@ class Layers:
         if name not in self._panels:
             self._panels[name] = _panels(weights, self._weights[f"{name}/bias"])
         rows, panels = _rows(x), self._panels[name]
-        y = np.empty((len(rows), len(panels) * LANES), np.float32)
+        y = aligned((len(rows), len(panels) * LANES), np.float32)
         _multiply(rows, panels, y)
         return y.reshape(-1, len(x), y.shape[1]).swapaxes(0, 1)[..., :width]
 
     def block(self, name: str, x: Floats, dilation: int, scale: float, kept: None) -> Floats:
         if name not in self._panels:
             taps, bias = (self._weights[f"{name}/{x}"] * scale for x in ("kernel", "bias"))
-            mixed = enumerate(np.einsum("mt,tio->mio", MIXES, taps))
-            self._panels[name] = np.array([_panels(x, bias * (k == 1)) for k, x in mixed])
-        rows, work = _rows(x), np.zeros((9, ROWS, self.width), np.float32)
-        _block(rows, self._panels[name], dilation * len(x), work, y := np.empty_like(rows))
+            mixed = np.einsum("mt,tio->imo", MIXES, taps).reshape(self.width, -1)
+            self._panels[name] = _panels(mixed, np.outer([0, 1, 0, 0], bias).ravel())
+        rows, work = _rows(x), aligned((9, ROWS, self.width), np.float32)
+        work[8] = 0
+        y = aligned(rows.shape, np.float32)
+        _block(rows, self._panels[name], dilation * len(x), work, y)
         return y.reshape(-1, len(x), self.width).swapaxes(0, 1)
 
 
@@ -70,31 +84,32 @@ def _panels(weights: Floats, bias: np.ndarray) -> Floats:
     """The bias above the weights, cut into columns as wide as a vector."""
     matrix = np.zeros((1 + len(weights), -(-len(bias) // LANES) * LANES), np.float32)
     matrix[0, : len(bias)], matrix[1:, : len(bias)] = bias, weights
-    return matrix.reshape(len(matrix), -1, LANES).swapaxes(0, 1).copy()
+    panels = aligned((matrix.shape[1] // LANES, len(matrix), LANES), np.float32)
+    panels[:] = matrix.reshape(len(matrix), -1, LANES).swapaxes(0, 1)
+    return panels
+
+
+@kernel
+def _look_up(tokens: NDArray[np.uint8], table: Floats, y: Floats) -> None:
+    """y[step, stem] = the sum over k of table[k, tokens[stem, step, k]]."""
+    (stems, steps, stride), width = tokens.shape, y.shape[2]
+    for step in range(steps):
+        for stem in range(stems):
+            for at in range(0, width, LANES):
+                total = load(table, tokens[stem, step, 0] * width + at)
+                for k in range(1, stride):
+                    total = add(
+                        total, load(table, (k * TOKENS + tokens[stem, step, k]) * width + at)
+                    )
+                store(y, (step * stems + stem) * width + at, total)
 
 
 @kernel
 def _multiply(x: Floats, panels: Floats, y: Floats) -> None:
     """y = bias + x @ weights."""
-    n, width, height = x.shape[1], y.shape[1], panels.shape[1]
-    for panel in range(len(panels)):
-        for row in range(0, len(x), ROWS):
-            a = b = c = d = e = f = load(panels, panel * height * LANES)
-            for k in range(min(n, height - 1)):
-                at, weights = row * n + k, load(panels, (panel * height + 1 + k) * LANES)
-                a = multiply_add(spread(x, at), weights, a)
-                b = multiply_add(spread(x, at + n), weights, b)
-                c = multiply_add(spread(x, at + 2 * n), weights, c)
-                d = multiply_add(spread(x, at + 3 * n), weights, d)
-                e = multiply_add(spread(x, at + 4 * n), weights, e)
-                f = multiply_add(spread(x, at + 5 * n), weights, f)
-            at = row * width + panel * LANES
-            store(y, at, a)
-            store(y, at + width, b)
-            store(y, at + 2 * width, c)
-            store(y, at + 3 * width, d)
-            store(y, at + 4 * width, e)
-            store(y, at + 5 * width, f)
+    for row in range(0, len(x), ROWS):
+        for panel in range(len(panels)):
+            multiply_rows(x, row * x.shape[1], panels, panel, y, row * y.shape[1] + panel * LANES)
 
 
 @kernel
@@ -122,7 +137,9 @@ def _block(x: Floats, panels: Floats, shift: int, work: Floats, y: Floats) -> No
                 store(work, 2 * size + k, subtract(c, b))
                 store(work, 3 * size + k, subtract(b, d))
             for mix in range(3 + both):
-                _multiply(work[mix], panels[mix], work[4 + mix])
+                for k in range(0, n, LANES):
+                    panel = (mix * n + k) // LANES
+                    multiply_rows(work, mix * size, panels, panel, work, (4 + mix) * size + k)
             for k in range(0, size, LANES):
                 at, q, r = row * n + k, load(work, 5 * size + k), load(work, 6 * size + k)
                 store(y, at, add(add(load(x, at), load(work, 4 * size + k)), add(q, r)))

@@ -28,7 +28,7 @@ class StemNetwork(nn.Module):
     @nn.nowrap
     def embed(self, tokens: jax.Array) -> Any:
         table = self.param("embedding", nn.initializers.normal(1.0), (TOKENS, EMBEDDING))
-        return table[tokens].reshape(*tokens.shape[:2], -1)
+        return self.dense("input", table[tokens].reshape(*tokens.shape[:2], -1), self.width)
 
     @nn.nowrap
     def dense(self, name: str, x: jax.Array, width: int, bias: bool = True) -> jax.Array:

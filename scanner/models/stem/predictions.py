@@ -21,10 +21,11 @@ def predict_stems(ensemble: Sequence[Tensors], tokens: np.ndarray) -> Prediction
     for weights in ensemble:
         own = run_network(weights, tokens)[:, : end + EMBEDDED]
         outputs[:, : own.shape[1]] += own / len(ensemble)
-    cuts = outputs[:, 2:end].reshape(*tokens.shape, 4)
-    cuts = cuts - cuts.max(axis=1, keepdims=True)
-    cuts -= np.log(np.exp(cuts).sum(axis=1, keepdims=True))
-    return Prediction(outputs[:, 0], outputs[:, 1], cuts, outputs[:, end:])
+    # NumPy reduces the last axis several times faster.
+    cuts = outputs[:, 2:end].reshape(*tokens.shape, 4).swapaxes(1, 2).copy()
+    cuts -= cuts.max(axis=2, keepdims=True)
+    cuts -= np.log(np.exp(cuts).sum(axis=2, keepdims=True))
+    return Prediction(outputs[:, 0], outputs[:, 1], cuts.swapaxes(1, 2).copy(), outputs[:, end:])
 
 
 def choose_arms(
@@ -78,8 +79,11 @@ def _choose_arms(
                     value = cuts[row, c, 3 * side] + cuts[row, b, 1 + side] + lengths[size]
                     worth[side, c, size], inner[side, c, size] = value, b
                     most[side, c] = max(most[side, c], value)
-        best = -np.inf
+        best, likeliest = -np.inf, 0
         for c in range(columns):
+            likeliest = c if most[0, c] > most[0, likeliest] else likeliest
+        for turn in range(-1, columns):  # after the likeliest 5p arm, few others need a look
+            c = likeliest if turn < 0 else turn
             facing = c + OVERHANG
             for d in range(
                 max(facing - OVERHANG_SLACK, 0), min(facing + OVERHANG_SLACK + 1, columns)

@@ -35,7 +35,7 @@ class Layers(Protocol):
         """Columns to a step of the convolutions."""
 
     def embed(self, tokens: Array) -> Array:
-        """From (stems, steps, stride) tokens to their vectors, side by side."""
+        """From (stems, steps, stride) tokens to the layer "input" of their vectors, side by side."""
 
     def dense(self, name: str, x: Array, width: int, bias: bool = True) -> Array: ...
 
@@ -60,7 +60,7 @@ def forward(
     `dropout` (stems, layers + 1, width) scales the channels that each layer reads.
     """
     stems, columns = tokens.shape
-    x = net.dense("input", net.embed(tokens.reshape(stems, -1, net.stride)), net.width)
+    x = net.embed(tokens.reshape(stems, -1, net.stride))
     xp = x.__array_namespace__()
     depth = np.exp(-np.arange(0, columns, net.stride)[:, None] / DEPTH_SCALES)
     x += net.dense("depth", depth.astype(np.float32)[None], net.width, bias=False)

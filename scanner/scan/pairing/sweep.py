@@ -15,10 +15,21 @@ import numpy as np
 import RNA
 from numpy.typing import NDArray
 
-from scanner.kernels import kernel
+from scanner.kernels import kernel, subroutine
 from scanner.sequences import A, C, Codes, G, N, U, decode, reverse_complement
 from scanner.stems import Scoring, Stems
-from scanner.vectors import BYTES, add, lanes_of, larger, load, plus, smaller, spread, store
+from scanner.vectors import (
+    BYTES,
+    add,
+    aligned,
+    lanes_of,
+    larger,
+    load,
+    plus,
+    smaller,
+    spread,
+    store,
+)
 
 SHORTEST_LOOP = 3  # nt
 PEAK_RADIUS = 8  # nt; a stem must beat all others whose centres are this near
@@ -106,13 +117,10 @@ def _scores(window: int, scoring: Scoring) -> tuple[Scores, Scores]:
 
 
 def _table(widths: int, centres: int, dtype: type[np.signedinteger]) -> np.ndarray:
-    """Its rows start on a cache line."""
-    size = (H + widths) * centres * np.dtype(dtype).itemsize
-    memory = np.empty(size + BYTES, np.uint8)
-    return memory[-memory.ctypes.data % BYTES :][:size].view(dtype).reshape(H + widths, centres)
+    return aligned((H + widths, centres), dtype)
 
 
-@kernel
+@subroutine
 def _fill(
     codes: Codes, origin: int, low: int, high: int, first: int, last: int, scores: Scores,
     table: np.ndarray,
@@ -207,7 +215,7 @@ def _find(
     return start, stems, used
 
 
-@kernel
+@subroutine
 def _trace(
     table: np.ndarray, scores: Scores, origin: int, centre: int, pairs: NDArray[np.int32], used: int
 ) -> int:
