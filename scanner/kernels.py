@@ -14,7 +14,7 @@ from scanner.errors import DataError
 Function = Callable[..., Any]
 
 # Counting references to arrays, which only a kernel that makes some needs, can halve the speed.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function, allocates: bool = False) -> Function:
@@ -23,7 +23,8 @@ def kernel(function: Function, allocates: bool = False) -> Function:
     The first run waits for this, and for each NumPy function that a kernel calls. So a scan's
     kernels are few, and are handed the arrays that they fill.
     """
-    compiled: Any = numba.njit(function, nogil=True, **_OPTIONS | {"_nrt": allocates})
+    options: dict[str, Any] = _OPTIONS | {"_nrt": allocates}
+    compiled: Any = numba.njit(function, nogil=True, **options)
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         compiled._cache = _Cache(function)  # as `cache=True` does, which takes no class
     return compiled

@@ -1,7 +1,8 @@
 """SIMD vectors for kernels whose inner loop is too short, or too wide, for LLVM to vectorise well.
 
 A vector holds 64 bytes of an array's elements. LLVM splits it to fit the CPU, so the results are
-the same on any with a fused multiply-add. Indices count the elements of a contiguous array as if it were flat, unchecked.
+the same on any with a fused multiply-add. Indices count the elements of a contiguous array as if it
+were flat, unchecked.
 """
 
 from collections.abc import Callable
@@ -86,6 +87,17 @@ def spread(_: Any, array: Any, index: Any) -> Any:
     return Vector(array.dtype)(array, types.intp), code
 
 
+@intrinsic
+def shifted(_: Any, a: Any, b: Any) -> Any:
+    """The lanes of a from its second, and then the first of b."""
+
+    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        lanes = ir.VectorType(ir.IntType(32), a.lanes)(list(range(1, a.lanes + 1)))
+        return builder.shuffle_vector(*values, lanes)
+
+    return a(a, a), code
+
+
 def _operation(name: str) -> Callable[..., Any]:
     """One of LLVM's functions on vectors of one type."""
 
@@ -135,37 +147,35 @@ def plus(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def multiply_rows(_: Any, x: Any, x_at: Any, panels: Any, panel: Any, y: Any, y_at: Any) -> Any:
+def multiply_rows(_: Any, x: Any, y: Any, panels: Any, x_at: Any, y_at: Any, panel: Any) -> Any:
     """Set a vector in each of ROWS rows of y to panels[panel, 0] + x's row @ panels[panel, 1:].
 
-    The rows start at `x_at` and `y_at`. Their sums stay in registers, of which AVX2 has half.
+    The rows start at `x_at` and `y_at`. Their sums stay in registers, where AVX2 can keep half.
     """
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def address(argument: int, *products: tuple[Any, Any]) -> Any:
-            index = values[argument + 1] if argument != 2 else values[3].type(0)
-            for a, b in products:
-                index = builder.add(index, builder.mul(a, index.type(b) if type(b) is int else b))
-            return _address(context, builder, signature.args[argument], values[argument], index)
-
-        (*_, n), (*_, height, lanes), (*_, width) = (
-            cgutils.unpack_tuple(
-                builder, context.make_array(signature.args[k])(context, builder, values[k]).shape
-            )
-            for k in (0, 2, 4)
+        arrays = list(zip(signature.args[:3], values[:3], strict=True))
+        (*_, n), (*_, width), (_, height, _) = (
+            cgutils.unpack_tuple(builder, context.make_array(kind)(context, builder, array).shape)
+            for kind, array in arrays
         )
-        first = builder.mul(values[3], height), lanes
+
+        def address(array: int, start: Any, row: int, length: Any) -> Any:
+            index = builder.add(start, builder.mul(length, length.type(row)))
+            return _address(context, builder, *arrays[array], index)
+
+        bias = address(2, n.type(0), Vector(x.dtype).lanes, builder.mul(values[5], height))
         together = ROWS if "+avx512f" in context.codegen().magic_tuple()[2] else ROWS // 2
         for rows in np.arange(ROWS).reshape(-1, together).tolist():
-            bias = builder.load(address(2, first), align=1)
-            sums = [cgutils.alloca_once_value(builder, bias) for _ in rows]
-            with cgutils.for_range(builder, n) as loop:
-                weights = builder.load(address(2, first, (loop.index, lanes), (lanes, 1)), align=1)
+            sums = [cgutils.alloca_once_value(builder, builder.load(bias, align=1)) for _ in rows]
+            with cgutils.for_range(builder, height, start=n.type(1)) as loop:
+                weights = builder.load(builder.gep(bias, [loop.index]), align=1)
+                column = builder.add(values[3], builder.sub(loop.index, n.type(1)))
                 for row, total in zip(rows, sums, strict=True):
-                    own = _spread(builder, address(0, (n, row), (loop.index, 1)))
+                    own = _spread(builder, address(0, column, row, n))
                     terms = own, weights, builder.load(total)
-                    builder.store(_operation("fmuladd")(None, builder, None, terms), total)
+                    builder.store(_operation("fmuladd")(context, builder, None, terms), total)
             for row, total in zip(rows, sums, strict=True):
-                builder.store(builder.load(total), address(4, (width, row)), align=1)
+                builder.store(builder.load(total), address(1, values[4], row, width), align=1)
 
-    return types.void(x, types.intp, panels, types.intp, y, types.intp), code
+    return types.void(x, y, panels, types.intp, types.intp, types.intp), code

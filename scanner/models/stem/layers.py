@@ -47,8 +47,10 @@ class Layers:
         weights = self._weights[f"{name}/kernel"]
         if not bias:  # of the depths, which are the same for every batch
             return x @ weights
-        if name not in self._panels:
-            self._panels[name] = _panels(weights, self._weights[f"{name}/bias"])
+        if name not in self._panels:  # `reshape` refuses a size that a kernel would overrun
+            self._panels[name] = _panels(
+                weights.reshape(x.shape[2], -1), self._weights[f"{name}/bias"]
+            )
         rows, panels = _rows(x), self._panels[name]
         y = aligned((len(rows), len(panels) * LANES), np.float32)
         _multiply(rows, panels, y)
@@ -57,7 +59,7 @@ class Layers:
     def block(self, name: str, x: Floats, dilation: int, scale: float, kept: None) -> Floats:
         if name not in self._panels:
             taps, bias = (self._weights[f"{name}/{x}"] * scale for x in ("kernel", "bias"))
-            mixed = np.einsum("mt,tio->imo", MIXES, taps).reshape(self.width, -1)
+            mixed = np.einsum("mt,tio->imo", MIXES, taps).reshape(self.width, 4 * self.width)
             self._panels[name] = _panels(mixed, np.outer([0, 1, 0, 0], bias).ravel())
         rows, work = _rows(x), aligned((9, ROWS, self.width), np.float32)
         work[8] = 0
@@ -109,7 +111,7 @@ def _multiply(x: Floats, panels: Floats, y: Floats) -> None:
     """y = bias + x @ weights."""
     for row in range(0, len(x), ROWS):
         for panel in range(len(panels)):
-            multiply_rows(x, row * x.shape[1], panels, panel, y, row * y.shape[1] + panel * LANES)
+            multiply_rows(x, y, panels, row * x.shape[1], row * y.shape[1] + panel * LANES, panel)
 
 
 @kernel
@@ -139,7 +141,7 @@ def _block(x: Floats, panels: Floats, shift: int, work: Floats, y: Floats) -> No
             for mix in range(3 + both):
                 for k in range(0, n, LANES):
                     panel = (mix * n + k) // LANES
-                    multiply_rows(work, mix * size, panels, panel, work, (4 + mix) * size + k)
+                    multiply_rows(work, work, panels, mix * size, (4 + mix) * size + k, panel)
             for k in range(0, size, LANES):
                 at, q, r = row * n + k, load(work, 5 * size + k), load(work, 6 * size + k)
                 store(y, at, add(add(load(x, at), load(work, 4 * size + k)), add(q, r)))

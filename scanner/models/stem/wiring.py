@@ -35,7 +35,7 @@ class Layers(Protocol):
         """Columns to a step of the convolutions."""
 
     def embed(self, tokens: Array) -> Array:
-        """From (stems, steps, stride) tokens to the layer "input" of their vectors, side by side."""
+        """The dense layer "input", on the vectors of (stems, steps, stride) tokens side by side."""
 
     def dense(self, name: str, x: Array, width: int, bias: bool = True) -> Array: ...
 

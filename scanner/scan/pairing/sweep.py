@@ -1,7 +1,7 @@
 """The sweep: find every promising unbranched stem on one strand, in SIMD.
 
 A cell is a span i..j, indexed by its width d = j - i and its centre c = i + d // 2. The cells of
-one width depend only on the two widths before, so a row is filled a vector at a time.
+one width depend only on the two widths before, so rows are filled a vector at a time.
 
 One recurrence runs twice. In bytes, with every score rounded in the stem's favour, it marks the
 few centres where a stem may reach the threshold. In 16 bits it then finds and traces the stems.
@@ -9,7 +9,7 @@ few centres where a stem may reach the threshold. In 16 bits it then finds and t
 
 from functools import cache
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import RNA
@@ -26,6 +26,7 @@ from scanner.vectors import (
     larger,
     load,
     plus,
+    shifted,
     smaller,
     spread,
     store,
@@ -50,7 +51,7 @@ class Scores(NamedTuple):
     three: np.ndarray
     gains: np.ndarray
     loops: np.ndarray  # see `loop_costs`
-    rest: np.ndarray  # lowering, opening, mismatch, bulge, and the least integer
+    rest: np.ndarray  # lowering, opening, mismatch, bulge, and the least and greatest integers
     threshold: int
 
 
@@ -62,7 +63,7 @@ def sweep(codes: Codes, window: int, scoring: Scoring) -> Stems:
     padded[margin : margin + len(codes)] = codes
     marked = np.zeros(len(padded), bool)
     _mark(padded, margin, len(codes), rough, _table(2, TILE + 2 * margin, np.int8), marked)
-    table, start = _table(window, RUN + 2 * margin, np.int16), 0
+    table, start = _table(window + 1, RUN + 2 * margin, np.int16), 0
     all_pairs, all_sizes = [], []
     while start < len(padded):  # a kernel cannot cheaply grow its output
         pairs = np.empty((len(codes) // 8 + window * RUN, 2), np.int32)
@@ -105,7 +106,13 @@ def _scores(window: int, scoring: Scoring) -> tuple[Scores, Scores]:
         three = np.array([top + 1, 0, top + 1 - step, -step, top // 2 - step // 2])  # A C G U N
         five, raised = top - three[[U, G, C, A, N]], own + top - own.max()
         raised[N] = -top - 1
-        tables = five, three, raised, loop + zero, np.array([own.max() - top, *costs, -top - 1])
+        tables = (
+            five,
+            three,
+            raised,
+            loop + zero,
+            np.array([own.max() - top, *costs, -top - 1, top]),
+        )
         least = ceil(scale * scoring.threshold) + zero
         return Scores._make([*(x.astype(dtype) for x in tables), least])
 
@@ -135,7 +142,7 @@ def _fill(
     and for the cells that they rest on. Only the bases from `first` to `last` pair. A row of X,
     or of H if there are only two, takes the place of the one two widths before.
     """
-    five, three, gains, loops, rest, _ = scores
+    five, three, gains, loops, rest = scores[:5]
     size, window, lanes = table.shape[1], len(loops), lanes_of(table)
     lowering, opening, mismatch = spread(rest, 0), spread(rest, 1), spread(rest, 2)
     bulge, never, ring = spread(rest, 3), spread(rest, 4), 1 if len(table) == H + 2 else -1
@@ -147,20 +154,33 @@ def _fill(
     for c in range((low - window // 2) // lanes * lanes, high + window // 2, lanes):
         for row in BEST, X, X + 1, H + (2 & ring), H + (3 & ring):
             store(table, row * size + c, never)
-    for d in range(SHORTEST_LOOP + 1, window):
-        reach, loop = (window - d) // 2, spread(loops, d)
-        i, gain, j = FIVE * size - d // 2, GAINS * size - d // 2, THREE * size - d // 2 + d
-        x, beside = (X + d % 2) * size, (X + 1 - d % 2) * size + d % 2
+
+    def cells(at: int, pair: Any, inner: Any, one: Any, other: Any, skipped: Any) -> Any:
+        """Store X, and give H and X."""
+        paired = plus(plus(pair, lowering), inner)
+        gap = larger(plus(larger(one, other), bulge), plus(skipped, mismatch))
+        opened = larger(plus(paired, opening), gap)
+        store(table, at, opened)
+        return larger(paired, gap), opened
+
+    # An even width and the next odd one share half their loads. The odd one may pass the window.
+    for d in range(SHORTEST_LOOP + 1, window, 2):
+        loop, odd_loop = spread(loops, d), spread(loops, min(d + 1, window - 1))
+        reach, most, after = (window - d) // 2, spread(rest, 4 + (d + 1 < window)), never
+        i, gain, j = FIVE * size - d // 2, GAINS * size - d // 2, THREE * size + d // 2
         h, inner = (H + (d & ring)) * size, (H + (d - 2 & ring)) * size
-        for c in range((low - reach) // lanes * lanes, high + reach, lanes):
-            pair = smaller(add(load(table, i + c), load(table, j + c)), load(table, gain + c))
-            paired = plus(plus(pair, lowering), larger(load(table, inner + c), loop))
-            bulged = plus(larger(load(table, beside + c - 1), load(table, beside + c)), bulge)
-            gap = larger(bulged, plus(load(table, x + c), mismatch))
-            score = larger(paired, gap)
-            store(table, h + c, score)
-            store(table, x + c, larger(plus(paired, opening), gap))
-            store(table, BEST * size + c, larger(load(table, BEST * size + c), score))
+        for c in range((high + reach - 1) // lanes * lanes, low - reach - lanes, -lanes):
+            left, cap, x = load(table, i + c), load(table, gain + c), X * size + c
+            pair, below = smaller(add(left, load(table, j + c)), cap), load(table, x + size)
+            inside, beside = larger(load(table, inner + c), loop), load(table, x + size - 1)
+            even, own = cells(x, pair, inside, beside, below, load(table, x))
+            pair = smaller(add(left, load(table, j + c + 1)), cap)
+            inside = larger(load(table, inner + size + c), odd_loop)
+            odd, _ = cells(x + size, pair, inside, own, shifted(own, after), below)
+            store(table, h + c, even)
+            store(table, h + size + c, odd)
+            best, after = larger(even, smaller(odd, most)), own
+            store(table, BEST * size + c, larger(load(table, BEST * size + c), best))
 
 
 @kernel
