@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection
 
-# Types that rightly differ by a letter: mRNA and piRNA from miRNA, and numbered families.
-_A_KIND_OF_ITS_OWN = re.compile(r"(?<!mi)[dr]na(_|$)|\d")
+# Types that rightly differ by a letter: other nucleic acids from miRNA, its star, the Sequence
+# Ontology's neighbours of the UTRs, NCBI's CCDS, and numbered families.
+_A_KIND_OF_ITS_OWN = re.compile(r"(?<!mi)[drg]na(_|$)|^amirna|\*$|_(ltr|ust)$|^ccds$|\d")
 _LENGTHS = range(4, 50)  # a shorter type is a letter from too many others
 
 
@@ -14,6 +15,7 @@ def mistyped(types: Collection[str], is_read: Callable[[str], object]) -> tuple[
 
     >>> mistyped(["gene", "miRNA", "piRNA", "miRAN"], {"gene", "miRNA"}.__contains__)
     ('miRAN', 'miRNA')
+    >>> mistyped(["five_prime_UTR", "five_prime_LTR"], {"five_prime_UTR"}.__contains__)
     """
     plain = {x: unicodedata.normalize("NFKC", x).lower() for x in types if len(x) < _LENGTHS.stop}
     meant = {short: x for x, text in plain.items() if is_read(x) for short in _shortened(text)}
