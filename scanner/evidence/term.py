@@ -40,7 +40,7 @@ class Term:
     columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
     local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
     vetoes: ClassVar[bool] = True  # whether poor odds of its own can keep a candidate from the fold
-    costly: ClassVar[bool] = False  # its `measure` only lowers odds, so is spared the hopeless
+    costly: ClassVar[bool] = False  # its `measure` only lowers its odds, so skips the hopeless
 
     @classmethod
     def has_input(cls, inputs: Inputs) -> bool:
@@ -54,6 +54,10 @@ class Term:
     def insists(self, odds: Odds) -> NDArray[np.bool_]:
         """Which candidates are folded whatever the other terms say, given this one's odds."""
         return np.zeros(len(odds), bool)
+
+    def waits(self, candidates: Candidates) -> NDArray[np.bool_]:
+        """Which candidates could gain in this term from what a costly one has yet to measure."""
+        return np.zeros(len(candidates), bool)
 
     @classmethod
     def measure_chunk(cls, candidates: Candidates, codes: Codes, tandem: Tandem) -> None:

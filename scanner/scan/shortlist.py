@@ -9,6 +9,8 @@ from scanner.evidence.term import Candidates, Inputs, Odds, total
 from scanner.loci import overlapping, unbeaten
 from scanner.models.model import Limits
 
+HOPE = 0.3  # log odds that a candidate may yet gain when its rivals' copies are counted
+
 
 def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
     """Without those that plainly lose their locus to another."""
@@ -29,9 +31,18 @@ def distinct(candidates: Candidates, inputs: Inputs) -> Candidates:
     return candidates[unbeaten(places, a[beats], b[beats])]
 
 
-def promising(candidates: Candidates, inputs: Inputs, slack: float = 0) -> Candidates:
-    model, least = inputs.model, inputs.model.limits.fold - slack
-    return candidates[worth_folding(candidates, inputs, Scorer(model.screen), least)]
+def promising(candidates: Candidates, inputs: Inputs) -> Candidates:
+    model = inputs.model
+    return candidates[worth_folding(candidates, inputs, Scorer(model.screen), model.limits.fold)]
+
+
+def hopeful(candidates: Candidates, inputs: Inputs) -> Candidates:
+    """Those that could be promising once a costly term has measured them."""
+    scorer = Scorer(inputs.model.screen)
+    kept = worth_folding(candidates, inputs, scorer, inputs.model.limits.fold - HOPE)
+    for term in scorer.terms:
+        kept |= term.waits(candidates)
+    return candidates[kept]
 
 
 def worth_folding(

@@ -21,13 +21,12 @@ from scanner.scan.chunks import Search, chunks, widened
 from scanner.scan.fold import BATCH, Calls, batches, classify_batch, fold_whole
 from scanner.scan.proposals import propose
 from scanner.scan.settings import Settings
-from scanner.scan.shortlist import distinct, promising
+from scanner.scan.shortlist import distinct, hopeful, promising
 from scanner.scan.sources.windows import CHUNK_STEPS, with_centres
 from scanner.sequences import N
 
 # nt. A hit's score rests on its neighbours, and whether they are folded rests on theirs.
 REGION_MARGIN = 6400
-HOPE = 0.3  # log odds that a candidate may yet gain when its rivals' copies are counted
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Stages:
         """Measure what needs the whole input, and keep what is worth a fold."""
         for term in sorted(terms_for(self.inputs), key=lambda term: term.costly):
             if term.costly and not self.settings.exhaustive:
-                candidates = promising(candidates, self.inputs, HOPE)
+                candidates = hopeful(candidates, self.inputs)
             term.measure(candidates, self.inputs)
         candidates = distinct(candidates, self.inputs)
         return candidates if self.settings.exhaustive else promising(candidates, self.inputs)

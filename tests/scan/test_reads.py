@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cache
 from itertools import count
 
+import numpy as np
 import pytest
 import simulated_reads as sim
 from Bio.Seq import Seq
@@ -15,6 +16,12 @@ from example_scans import CORE, MIR395, finding, guide_of, log_odds, noise, scan
 from simulated_reads import Arm, reverse_complement, simulate
 
 from scanner.api import scanning
+from scanner.evidence.scorer import CANDIDATE
+from scanner.evidence.term import Inputs
+from scanner.genome.pieces import Part
+from scanner.genome.readers import read_genome
+from scanner.models.files import load_model
+from scanner.scan.shortlist import hopeful, promising
 
 # A gene of no known family: a lower stem, a duplex with two mismatches, and a loop.
 FIVE, LOOP, THREE = "TCAGTTGCACGATAGGTCATCG", "TTATTCATAACT", "ATGACCAATCGTGAAACTGACT"
@@ -241,3 +248,14 @@ def test_any_chunk_size_gives_the_same_bytes(sample, size):
 def test_two_workers_give_the_same_bytes(sample, monkeypatch):
     monkeypatch.setattr(scanning, "workers_for", lambda bases, threads: threads)
     assert text_of(scan(genome(), reads=sample[1], chunk_size=1000, threads=2)) == sample[2]
+
+
+def test_copies_are_counted_for_a_hairpin_whose_reads_they_could_explain(fly_fa):
+    candidates = np.zeros(2, CANDIDATE)
+    candidates["start"], candidates["end"], candidates["gate"] = [0, 500], [100, 600], -30
+    candidates["logit"], candidates["family"] = -30, -1
+    candidates["pile"]["depth"], candidates["pile"]["places"] = [0, 1], 1000
+    with read_genome([fly_fa]) as spool:
+        inputs = Inputs(Part.whole(spool), load_model("mirscan").plant, spool.bases, reads=True)
+        assert len(promising(candidates, inputs)) == 0
+        assert hopeful(candidates, inputs)["start"].tolist() == [500]

@@ -75,6 +75,10 @@ class ReadsTerm(Term):
     def insists(self, odds: Odds) -> NDArray[np.bool_]:
         return odds >= self.clean
 
+    def waits(self, candidates: Candidates) -> NDArray[np.bool_]:
+        """A hairpin's copies account for its reads' places."""
+        return candidates["pile"]["depth"] > 0
+
     @classmethod
     def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
         reads, genome = inputs.reads, inputs.part.genome
