@@ -26,7 +26,7 @@ def with_classifier(name: str, clade: str):
     def change(model: Model) -> Model:
         own = model.of(clade)
         weights = {**own.weights, "hairpin": rival.weights["hairpin"]}
-        return model.with_clade(clade, replace(own, classifier=rival.classifier, weights=weights))
+        return model.with_clade(clade, own.with_classifier(rival.classifier, weights))
 
     return rival.classifier, None if name == DEFAULT_MODEL else change
 

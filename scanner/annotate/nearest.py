@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.hits import Hit
-from scanner.sequences import Codes, N, encode
+from scanner.sequences import Codes, N, encode, positions_in
 
 Ints = NDArray[np.integer]
 
@@ -84,11 +84,7 @@ class _Text:
 
 
 def _ranges(starts: Ints, counts: Ints) -> Ints:
-    """
-    >>> _ranges(np.array([5, 9, 1]), np.array([2, 0, 3])).tolist()
-    [5, 6, 1, 2, 3]
-    """
-    return np.repeat(starts + counts - np.cumsum(counts), counts) + np.arange(counts.sum())
+    return positions_in(starts, starts + counts)[1]
 
 
 def _alike_windows(arms: _Text, text: _Text) -> Iterator[tuple[Ints, Ints]]:

@@ -4,9 +4,9 @@ A worker is a fresh interpreter with a connection of its own. Forking would hang
 `multiprocessing` would run the caller's script again.
 
 loky would break a promise of docs/clusters.md: that a worker which is killed ends the scan with an
-error. With loky 3.6 the scan hung in 5 of 5 runs when a worker was killed as it started, because
-the parent goes on writing the model to a pipe that it holds open itself. It can also hang on a
-worker that dies while it sends a result of more than 64 kB, since all workers share one pipe.
+error. loky 3.6 hangs when a worker is killed as it starts, because the parent goes on writing the
+model to a pipe that it holds open itself. It can also hang on a worker that dies while it sends a
+result of more than 64 kB, since all workers share one pipe.
 """
 
 import gc

@@ -39,7 +39,7 @@ class Scored:
 
 
 def score(
-    calls: Calls, stages: Stages, kingdom: str, min_score: float = 0, *others: Candidates
+    calls: Calls, stages: Stages, kingdom: str, min_score: float, *others: Candidates
 ) -> list[Scored]:
     """The calls that reach `min_score`. The unfolded `others` are only there for their terms."""
     inputs = stages.inputs

@@ -23,10 +23,10 @@ def in_rounds(
     listed: Candidates,
     stages: Stages,
     kingdom: str,
-    default: float,
+    border: float,
     min_score: float,
 ) -> list[Scored]:
-    """The calls that reach `min_score`, and perhaps others. `default` is the default cut-off."""
+    """The calls that reach `min_score`, and perhaps others. The first round ends at `border`."""
     inputs, classify = stages.inputs, stages.classify
     model, gain = inputs.model, inputs.model.limits.fold_gain
     unfolded = listed.copy()
@@ -35,15 +35,15 @@ def in_rounds(
     if gain is not None:
         gain += model.limits.reads_gain if inputs.reads else 0
         scorer = Scorer(model.weights, model.screen)
-        first = worth_folding(unfolded, inputs, scorer, log_odds(default) - gain)
+        first = worth_folding(unfolded, inputs, scorer, log_odds(border) - gain)
     calls = classify(listed[first])
     if first.all():
         return score(calls, stages, kingdom, min_score)
     others = _stand_ins(unfolded[~first], listed[first], calls)
-    sure = score(calls, stages, kingdom, default, others)
-    if min_score >= default:
+    sure = score(calls, stages, kingdom, border, others)
+    if min_score >= border:
         return sure
-    ceiling = log_odds(default - 0.6 * 10**-SCORE_DECIMALS)  # which is rounded down
+    ceiling = log_odds(border - 0.6 * 10**-SCORE_DECIMALS)  # which is rounded down
     taken = {(x.start, x.end, x.reverse) for x in sure}
     rest = score(Calls.joined([calls, classify(listed[~first])]), stages, kingdom, min_score)
     return sure + [_at_most(x, ceiling) for x in rest if (x.start, x.end, x.reverse) not in taken]
