@@ -40,7 +40,7 @@ class Term:
     columns: ClassVar[Mapping[str, object]] = {}  # what it measures, and the type of each
     local: ClassVar[bool] = True  # whether its chunk alone can tell the most that it will add
     vetoes: ClassVar[bool] = True  # whether poor odds of its own can keep a candidate from the fold
-    costly: ClassVar[bool] = False  # its `measure` only lowers its odds, so skips the hopeless
+    costly: ClassVar[bool] = False  # its `measure` skips the hopeless, unless a term `waits`
 
     @classmethod
     def has_input(cls, inputs: Inputs) -> bool:

@@ -73,8 +73,8 @@ def test_stacks_and_counts_are_those_of_a_plain_search(placed):
         for place in places[usual] if len(places[usual]) <= MOST_PLACES else ():
             depth = sum(pooled[x] for x in own if place in places[x])
             expected.append((*place, len(usual), depth, len(places[usual])))
-    columns = ["start", "reverse", "length", "depth", "places"]
-    assert sorted(reads.stacks[columns].tolist()) == sorted(expected)
+    stacks = reads.stacks[["start", "reverse", "length", "depth", "prefix"]].tolist()
+    assert sorted((*x[:-1], reads.places[x[-1]]) for x in stacks) == sorted(expected)
     assert {1, 2} <= {x[-1] for x in expected} and max(map(len, places.values())) > MOST_PLACES
     assert (np.diff(reads.starts) >= 0).all()
     assert [x.placed for x in reads.libraries] == [
@@ -84,8 +84,9 @@ def test_stacks_and_counts_are_those_of_a_plain_search(placed):
 
 def test_a_stacks_rivals_are_those_of_its_kind_that_are_as_deep(placed):
     stacks = placed[3].stacks
+    places = placed[3].places[stacks["prefix"]]
     expected = [
-        np.sum(1 / stacks["places"][(stacks["kind"] == kind) & (stacks["depth"] >= depth)])
+        np.sum(1 / places[(stacks["kind"] == kind) & (stacks["depth"] >= depth)])
         for kind, depth in stacks[["kind", "depth"]].tolist()
     ]
     assert placed[3].rivals(stacks["kind"], stacks["depth"]) == pytest.approx(expected)

@@ -250,11 +250,11 @@ def test_two_workers_give_the_same_bytes(sample, monkeypatch):
     assert text_of(scan(genome(), reads=sample[1], chunk_size=1000, threads=2)) == sample[2]
 
 
-def test_copies_are_counted_for_a_hairpin_whose_reads_they_could_explain(fly_fa):
+def test_a_hopeless_hairpin_is_still_measured_if_it_has_a_stack(fly_fa):
     candidates = np.zeros(2, CANDIDATE)
     candidates["start"], candidates["end"], candidates["gate"] = [0, 500], [100, 600], -30
     candidates["logit"], candidates["family"] = -30, -1
-    candidates["pile"]["depth"], candidates["pile"]["places"] = [0, 1], 1000
+    candidates["stacked"] = [False, True]
     with read_genome([fly_fa]) as spool:
         inputs = Inputs(Part.whole(spool), load_model("mirscan").plant, spool.bases, reads=True)
         assert len(promising(candidates, inputs)) == 0

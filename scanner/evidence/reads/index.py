@@ -3,7 +3,7 @@
 A read fits where its first PREFIX bases match exactly and so does the rest, but for a tail.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -43,7 +43,7 @@ STACK = np.dtype(
         ("reverse", "?"),
         ("length", "u1"),
         ("depth", "i8"),
-        ("places", "i4"),
+        ("prefix", "i4"),
         ("kind", "u1"),
         ("notable", "?"),
     ]
@@ -88,7 +88,7 @@ class Reads:
     @cached_property
     def _ranking(self) -> tuple[np.ndarray, np.ndarray]:
         keys, own = np.unique(_key(self.stacks["kind"], self.stacks["depth"]), return_inverse=True)
-        return keys, np.append(0, np.bincount(own, 1 / self.stacks["places"]).cumsum())
+        return keys, np.append(0, np.bincount(own, 1 / self.places[self.stacks["prefix"]]).cumsum())
 
     @cached_property
     def buckets(self) -> NDArray[np.int32]:
@@ -129,23 +129,25 @@ def place_reads(
     places, visits = np.zeros((2, len(prefixes)), np.int32)
     placed, size = np.zeros(len(reads), bool), part.genome.size
 
-    def sweep(task: str, counts: np.ndarray) -> Iterator[np.ndarray]:
-        for origin, codes, positions, groups in map_on_threads(
-            search, cut([(0, size)], PIECE), threads
-        ):
-            rows = _place(
-                codes, positions, groups, reads, bounds, commonest, counts, visits, placed
-            )
-            progress(task, min(origin + WORD + PIECE, size), size)
-            yield _stacks(rows, origin, places, prefixes)
+    def sweep(most: int) -> np.ndarray:
+        """Count the places, and give the stacks of the prefixes that have at most so many."""
+        places[:] = visits[:] = 0
+        parts, room = [np.zeros(0, STACK)], len(prefixes)
+        for origin, codes, *found in map_on_threads(search, cut([(0, size)], PIECE), threads):
+            rows = _place(codes, *found, reads, bounds, commonest, places, visits, placed)
+            parts.append(_stacks(rows[places[rows[:, 2]] <= most], origin, prefixes))
+            room -= len(parts[-1])
+            if room < 0 or origin + WORD + PIECE >= size:  # drop what has turned out to be repeats
+                for k, stacks in enumerate(parts):
+                    parts[k] = stacks[places[stacks["prefix"]] <= most]
+                room = len(prefixes) + sum(map(len, parts)) // 2
+            progress("Placing reads", min(origin + WORD + PIECE, size), size)
+        return np.concatenate(parts)
 
-    # The first pass counts places, so that the second need not hold the stacks of repeats.
-    for _ in sweep("Counting the reads' places", places):
-        pass
+    stacks = sweep(MOST_PLACES)
     depth = int(np.quantile(places[places > 0], SINGLE_COPY)) if places.any() else 1
-    wanted_again = (places > 0) & (places <= min(MOST_PLACES * depth, COUNTED_PLACES - 1))
-    visits[:] = np.where(wanted_again, 0, MOST_VISITS)
-    stacks = np.concatenate([np.zeros(0, STACK), *sweep("Placing reads", np.zeros_like(places))])
+    if depth > 1:
+        stacks = sweep(min(MOST_PLACES * depth, COUNTED_PLACES - 1))
     placed &= reads["length"] <= LONGEST_MIRNA
     totals = np.bincount(reads["library"][placed], reads["count"][placed], len(libraries))
     counts = (
@@ -159,10 +161,10 @@ def place_reads(
     return index
 
 
-def _stacks(rows: np.ndarray, origin: int, places: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+def _stacks(rows: np.ndarray, origin: int, prefixes: np.ndarray) -> np.ndarray:
     stacks = np.zeros(len(rows), STACK)
     starts, stacks["reverse"], groups, stacks["depth"], stacks["length"] = rows.T
-    stacks["start"], stacks["places"] = origin + starts, places[groups]
+    stacks["start"], stacks["prefix"] = origin + starts, groups
     stacks["kind"] = kind_of(stacks["length"], prefixes[groups] >> 2 * (PREFIX - 1))
     return stacks
 

@@ -36,6 +36,7 @@ class ReadsTerm(Term):
 
     name = heading = "reads"
     local = False
+    costly = True
     vetoes = False  # a gene may be silent in these libraries
     columns: ClassVar = {
         "stacked": bool,  # whether its chunk saw a stack at an arm's 5' end
@@ -76,8 +77,7 @@ class ReadsTerm(Term):
         return odds >= self.clean
 
     def waits(self, candidates: Candidates) -> NDArray[np.bool_]:
-        """A hairpin's copies account for its reads' places."""
-        return candidates["pile"]["depth"] > 0
+        return candidates["stacked"] | (candidates["match"] >= 1)
 
     @classmethod
     def measure(cls, candidates: Candidates, inputs: Inputs) -> None:
