@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from scanner.kernels import kernel
 from scanner.sequences import Codes, N
+from scanner.vectors import AHEAD, prefetch
 
 FILTER_BITS = 16  # for each word: lets one in sixteen other words through to the search
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -86,10 +87,14 @@ def _find(
         place = np.int64(mixed >> (shift - np.uint64(4))) & (FILTER_BITS - 1)
         passed += (present[mixed >> shift] >> place) & (word >= 0)
     for k in range(passed):
+        slots[k] = starts[np.uint64(words[positions[k]]) * _MIX >> shift]
+    for k in range(passed):
+        prefetch(hashes, slots[min(k + AHEAD, passed - 1)])
         position = positions[k]
         mixed = np.uint64(words[position]) * _MIX
-        for slot in range(starts[mixed >> shift], starts[(mixed >> shift) + np.uint64(1)]):
-            if hashes[slot] == mixed:
-                positions[count], slots[count] = position, slot
-                count += 1
+        slot = slots[k]
+        while slot < len(hashes) - 1 and hashes[slot] < mixed:
+            slot += 1
+        positions[count], slots[count] = position, slot
+        count += hashes[slot] == mixed
     return count

@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 BYTES = 64
+AHEAD = 8  # steps of a loop by which a `prefetch` should lead the use of its element
 ROWS = 12  # of a matrix that are multiplied at a time
 
 # Each function takes types and gives a signature and its code. A kernel calls it with values.
@@ -68,6 +69,23 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
 
     return types.void(array, types.intp, Vector(array.dtype)), code
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element into the cache. Any index is safe."""
+
+    def code(context: Any, builder: Any, _: Any, values: Any) -> None:
+        element = builder.gep(
+            context.make_array(array)(context, builder, values[0]).data, values[1:]
+        )
+        arguments = [builder.bitcast(element, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [x.type for x in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), arguments
+        )
+
+    return types.void(array, types.intp), code
 
 
 def _spread(builder: Any, address: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scanner.evidence.family import FamilyTerm, recognised
-from scanner.evidence.reads.piles import depths, hairpin_codes, pile_on
+from scanner.evidence.reads.piles import depths, hairpin_codes, piles_on
 from scanner.evidence.scorer import CANDIDATE
 from scanner.evidence.term import Candidates, Inputs
 from scanner.folding import Hairpin, fold
@@ -75,11 +75,10 @@ def batches(candidates: Candidates, inputs: Inputs) -> Iterator[Batch]:
         own = candidates[first : first + BATCH]
         codes = (hairpin_codes(genome, row, FLANK, FLANK) for row in own)
         excerpts = [excerpt(x, FLANK, len(x) - FLANK) for x in codes]
-        piles = (
-            [depths(pile_on(reads, genome, row)[0], row["end"] - row["start"]) for row in own]
-            if reads
-            else None
-        )
+        piles = None
+        if reads:
+            pile, lengths = piles_on(reads, genome, own)[0], own["end"] - own["start"]
+            piles = [depths(pile[pile["hairpin"] == k], x) for k, x in enumerate(lengths)]
         yield Batch(own, excerpts, piles)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import RNA
 
 from scanner.evidence.reads.index import Reads
-from scanner.evidence.reads.piles import pile_on, sized, usual_length
+from scanner.evidence.reads.piles import piles_on, sized, usual_lengths
 from scanner.folding import Hairpin
 from scanner.genome.spool import Genome
 from scanner.hits import ReadSupport
@@ -39,7 +39,7 @@ def read_arms(
     reads: Reads, genome: Genome, candidate: np.void, hairpin: Hairpin, kingdom: str
 ) -> tuple[list[int], ReadSupport]:
     """The candidate's arms with the 3' ends that its reads have, and its support."""
-    everything, antisense = pile_on(reads, genome, candidate)
+    everything, (antisense,) = piles_on(reads, genome, np.array([candidate]))
     pile, arms, sides = sized(everything), candidate["arms"].tolist(), []
     for side, limit in enumerate((arms[2], len(hairpin.sequence))):
         start = arms[2 * side]
@@ -47,7 +47,7 @@ def read_arms(
         own = pile[distance <= ARM_REACH]
         exact, close = (int(pile["count"][distance <= k].sum()) for k in (0, 1))
         if exact >= CLEAR:
-            arms[2 * side + 1] = min(start + usual_length(pile, start), limit)
+            arms[2 * side + 1] = min(start + int(usual_lengths(pile[distance == 0])[0]), limit)
         counts = np.bincount(own["library"], own["count"], len(reads.libraries)).astype(int)
         sides.append(ArmReads(start, arms[2 * side + 1], tuple(counts.tolist()), exact, close))
     five, three = sides

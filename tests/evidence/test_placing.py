@@ -9,7 +9,7 @@ from simulated_reads import random_dna, reverse_complement, write_collapsed
 
 from scanner.evidence.reads import index
 from scanner.evidence.reads.index import LONGEST_MIRNA, PREFIX, TAIL, place_reads
-from scanner.evidence.reads.piles import MARGIN, pile_on
+from scanner.evidence.reads.piles import MARGIN, piles_on
 from scanner.evidence.scorer import CANDIDATE
 from scanner.formats.libraries import read_libraries
 from scanner.genome.pieces import Part
@@ -95,12 +95,14 @@ def test_a_stacks_rivals_are_those_of_its_kind_that_are_as_deep(placed):
 @pytest.mark.parametrize("reverse", [False, True])
 def test_a_pile_holds_every_read_that_fits_the_hairpin(placed, reverse):
     text, libraries, genome, reads = placed
-    for start in range(0, len(text) - 90, 70):
-        candidate = np.zeros(1, CANDIDATE)[0]
-        candidate["start"], candidate["end"], candidate["reverse"] = start, start + 90, reverse
+    starts = np.arange(0, len(text) - 90, 70)
+    candidates = np.zeros(len(starts), CANDIDATE)
+    candidates["start"], candidates["end"], candidates["reverse"] = starts, starts + 90, reverse
+    piles, others = piles_on(reads, genome, candidates)
+    for row, start in enumerate(starts):
         own = ("N" * MARGIN + text)[start:][: 90 + 2 * MARGIN]
         own, other = (own, reverse_complement(own))[:: -1 if reverse else 1]
-        pile, antisense = pile_on(reads, genome, candidate)
+        pile, antisense = piles[piles["hairpin"] == row], others[row]
         assert sorted(pile[["start", "matched", "length", "count", "library"]].tolist()) == sorted(
             (at - MARGIN, size, len(read), count, number)
             for number, library in enumerate(libraries)

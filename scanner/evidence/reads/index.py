@@ -19,6 +19,7 @@ from scanner.kmers import WordSet, reverse_words
 from scanner.parallel.executors import map_on_threads
 from scanner.progress import Progress, silent
 from scanner.sequences import Codes, N
+from scanner.vectors import AHEAD, prefetch
 
 if TYPE_CHECKING:
     from scanner.formats.libraries import Library
@@ -251,6 +252,13 @@ def _place(
     """
     stacks, count = np.empty((2 * len(positions), 5), np.int64), 0
     for row in range(len(positions)):
+        soon, sooner = min(row + 2 * AHEAD, len(groups) - 1), min(row + AHEAD, len(groups) - 1)
+        group = max(groups[soon, 0], groups[soon, 1])
+        prefetch(places, group)
+        prefetch(visits, group)
+        prefetch(commonest, group)
+        prefetch(bounds, group)
+        prefetch(reads, bounds[max(groups[sooner, 0], groups[sooner, 1])])
         for which in range(4):
             group, reverse = groups[row, which // 2], which % 2 == 1
             if group < 0 or places[group] >= COUNTED_PLACES or visits[group] >= MOST_VISITS:

@@ -15,13 +15,17 @@ from scanner.evidence.reads.index import (
 from scanner.genome.spool import Genome
 from scanner.kernels import allocating_kernel
 from scanner.kmers import words_of
-from scanner.sequences import Codes, reverse_complement
+from scanner.sequences import Codes, N, reverse_complement
+from scanner.vectors import AHEAD, prefetch
 
 MARGIN = 12  # nt beyond a hairpin in which a read may start; a clustered gene may lie further out
 
-# A row for each distinct read of each library. Positions count from the hairpin's 5' end.
+# A row for each distinct read of each library on each hairpin, from whose 5' end positions count.
 PILE = np.dtype(
-    [(name, "i8") for name in ("start", "matched", "length", "count", "library", "places")]
+    [
+        (x, "i8")
+        for x in ("start", "matched", "length", "count", "library", "places", "read", "hairpin")
+    ]
 )
 
 
@@ -33,18 +37,24 @@ def hairpin_codes(genome: Genome, candidate: np.void, before: int, after: int) -
     return genome.codes(start - before, end + after, allele)
 
 
-def pile_on(reads: Reads, genome: Genome, candidate: np.void) -> tuple[np.ndarray, int]:
-    """The reads on a candidate's strand, and the number that fit only the other strand."""
-    codes = hairpin_codes(genome, candidate, MARGIN, MARGIN)
+def piles_on(reads: Reads, genome: Genome, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The reads on the candidates' strands, and for each how many fit only the other strand."""
+    pieces = [hairpin_codes(genome, x, MARGIN + 1, MARGIN) for x in candidates]
+    origins, codes = np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces)
+    codes[origins[:-1]] = N  # between them
     tables = reads.buckets, reads.prefixes, reads.bounds, reads.reads, reads.places
     sense, antisense = (
-        _pile(x, words_of(x, PREFIX, False), *tables) for x in (codes, reverse_complement(codes))
+        _pile(x, words_of(x, PREFIX, False), *tables).view(PILE)[:, 0]
+        for x in (codes, reverse_complement(codes))
     )
-    own = set(sense[:, -1].tolist())  # a read of a perfect stem fits both strands
-    others = sum(count for count, read in antisense[:, 3::3].tolist() if read not in own)
-    pile = sense[:, :-1].copy().view(PILE)[:, 0]
-    pile["start"] -= MARGIN
-    return pile, others
+    owners = origins.searchsorted(sense["start"], "right") - 1
+    others = origins.searchsorted(len(codes) - antisense["start"]) - 1
+    own = np.isin(  # a read of a perfect stem fits both strands
+        antisense["read"] * len(pieces) + others, sense["read"] * len(pieces) + owners
+    )
+    sense["start"] -= origins[owners] + MARGIN + 1
+    sense["hairpin"] = owners
+    return sense, np.bincount(others, antisense["count"] * ~own, len(pieces)).astype(int)
 
 
 def sized(pile: np.ndarray) -> np.ndarray:
@@ -58,10 +68,10 @@ def depths(pile: np.ndarray, length: int) -> NDArray[np.float64]:
     return np.bincount(pile["start"], pile["count"], length).astype(float)
 
 
-def usual_length(pile: np.ndarray, start: int) -> int:
-    """How far most reads from this 5' end match, or 0 if there are none."""
-    own = sized(pile[pile["start"] == start])
-    return int(np.bincount(own["matched"], own["count"], 1).argmax())
+def usual_lengths(pile: np.ndarray, hairpins: int = 1) -> NDArray[np.intp]:
+    """How far most of these reads match on each hairpin, or 0 if it has none."""
+    cells = pile["hairpin"] * (WORD + 1) + pile["matched"]
+    return np.bincount(cells, pile["count"], hairpins * (WORD + 1)).reshape(hairpins, -1).argmax(1)
 
 
 @allocating_kernel
@@ -74,10 +84,13 @@ def _pile(
     reads: np.ndarray,
     places: NDArray[np.int32],
 ) -> NDArray[np.int64]:
-    """The columns of PILE, and then the read's number."""
-    rows, count = np.empty((WORD, 7), np.int64), 0
+    """The columns of PILE, of which the last is left unset."""
+    rows, count = np.empty((WORD, 8), np.int64), 0
+    shift, last = 2 * (PREFIX - BUCKET), len(words) - 1
     for start, word in enumerate(words):
-        bucket = max(word, 0) >> 2 * (PREFIX - BUCKET)
+        prefetch(buckets, words[min(start + 2 * AHEAD, last)] >> shift)
+        prefetch(prefixes, buckets[words[min(start + AHEAD, last)] >> shift])
+        bucket = max(word, 0) >> shift
         group, end = buckets[bucket], buckets[bucket + 1]
         group += np.searchsorted(prefixes[group:end], word)
         if group == end or prefixes[group] != word:

@@ -7,14 +7,16 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.evidence.reads.index import Reads, kind_of
-from scanner.evidence.reads.piles import hairpin_codes, pile_on, sized, usual_length
+from scanner.evidence.reads.index import LONGEST_MIRNA, WORD, Reads, kind_of
+from scanner.evidence.reads.piles import piles_on, sized, usual_lengths
 from scanner.evidence.term import Candidates, Inputs, Odds, Term, total
 from scanner.genome.spool import Genome
+from scanner.parallel.executors import map_on_threads
 from scanner.sequences import U
 
 RAGGED = 4  # nt; reads that start this near an arm's 5' end are that arm's
 CROWD_REACH = 1500  # nt; siRNAs and piRNAs come from loci that are longer than a hairpin
+BATCH = 1000  # candidates whose reads are looked up at a time
 PILE_MEASURES = (
     "depth",
     "ragged",
@@ -88,8 +90,13 @@ class ReadsTerm(Term):
         pile = candidates["pile"]
         pile[:] = 0
         # A read with very many places marks no stack, and counts only for a known family.
-        for row in np.flatnonzero((inside > 0) | (candidates["match"] >= 1)):
-            _measure(candidates[row], reads, genome)
+        rows = np.flatnonzero((inside > 0) | (candidates["match"] >= 1))
+        batches = [rows[first : first + BATCH] for first in range(0, len(rows), BATCH)]
+        measured = map_on_threads(
+            lambda batch: _measured(candidates[batch], reads, genome), batches, inputs.threads
+        )
+        for batch, measures in zip(batches, measured, strict=True):
+            pile[batch] = measures
         pile["places"] /= reads.depth
         kinds = kind_of(pile["length"].astype(int), pile["first"].astype(int))
         pile["rivals"] = (reads.rivals(kinds, pile["depth"]) + 1) / reads.megabases
@@ -133,22 +140,22 @@ class ReadsTerm(Term):
         return np.logaddexp(silent, np.where(depth > 0, expressed, -np.inf))
 
 
-def _measure(candidate: np.void, reads: Reads, genome: Genome) -> None:
-    everything, antisense = pile_on(reads, genome, candidate)
-    pile, measures = sized(everything), candidate["pile"]
-    starts, counts, side = pile["start"], pile["count"], int(candidate["guide"])
-    guide, star = candidate["arms"][[2 * side, 2 - 2 * side]]
-    from_guide, from_star = np.abs(starts - guide), np.abs(starts - star)
-    measures["depth"], measures["star"] = (
-        counts[from_guide == 0].sum(),
-        counts[from_star <= 1].sum(),
-    )
-    measures["ragged"] = counts[(from_guide > 0) & (from_guide <= RAGGED)].sum()
-    measures["stray"] = counts[np.minimum(from_guide, from_star) > RAGGED].sum()
-    measures["long"], measures["antisense"] = everything["count"].sum() - counts.sum(), antisense
-    if measures["depth"]:
-        measures["length"], measures["places"] = (
-            usual_length(pile, guide),
-            pile["places"][from_guide == 0][0],
-        )
-        measures["first"] = hairpin_codes(genome, candidate, 0, 0)[guide]
+def _measured(candidates: Candidates, reads: Reads, genome: Genome) -> np.ndarray:
+    everything, antisense = piles_on(reads, genome, candidates)
+    pile, measures, size = sized(everything), np.zeros_like(candidates["pile"]), len(candidates)
+    five, three = candidates["arms"][:, ::2].T
+    guides, stars = np.where(candidates["guide"], [three, five], [five, three])
+    from_guide, from_star = (np.abs(pile["start"] - x[pile["hairpin"]]) for x in (guides, stars))
+    exact = pile[from_guide == 0]
+    for name, own in {
+        "depth": exact,
+        "star": pile[from_star <= 1],
+        "ragged": pile[(from_guide > 0) & (from_guide <= RAGGED)],
+        "stray": pile[np.minimum(from_guide, from_star) > RAGGED],
+        "long": everything[everything["length"] > LONGEST_MIRNA],
+    }.items():
+        measures[name] = np.bincount(own["hairpin"], own["count"], size)
+    measures["antisense"], measures["length"] = antisense, usual_lengths(exact, size)
+    measures["places"][exact["hairpin"]] = exact["places"]  # the same for all of one 5' end
+    measures["first"][exact["hairpin"]] = reads.reads["word"][exact["read"]] >> 2 * (WORD - 1)
+    return measures
