@@ -21,12 +21,18 @@ POSITIVES: dict[str, tuple[int, Callable[[dict[str, str]], bool]]] = {
     "Arabidopsis": (231, lambda row: row["species"].startswith("Arabidopsis")),
     "virus": (237, lambda row: row["clade"] == "virus"),
 }
-# How many negatives each set draws, and from which genomes. One takes 13 to 33 ms to measure.
+# How many negatives each set draws, and from which genomes. One takes 10 to 30 ms to measure.
 NEGATIVES = {
     "animal": (4000, ["genomes/mouse_slices", "genomes/chicken_slices", "genomes/beetle_slice"]),
     "plant": (
-        3000,
-        ["genomes/rapeseed_scaffolds", "genomes/orange_scaffold", "genomes/rice_chr2_slice"],
+        86_570,
+        [
+            "genomes/rapeseed_scaffolds",
+            "genomes/orange_scaffold",
+            "genomes/cacao_chromosomes",
+            "genomes/rice_chr2_slice",
+            "genomes/rice_chr3_slice",
+        ],
     ),
     "human": (50_000, ["genomes/human_chr1_slices"]),
     "Arabidopsis": (28_359, ["benchmark/arabidopsis"]),
