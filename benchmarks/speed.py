@@ -12,6 +12,8 @@ import pstats
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Collection
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +35,7 @@ from scanner.scan.pairing.sweep import sweep
 from scanner.sequences import N, decode, reverse_complement
 
 GENOMES = ("worm", "human", "arabidopsis")
+ROUNDS = 5  # of each timed command, whose median counts
 SPAN = 150  # nt, of RNALfold
 PIECES, PIECE_LENGTH = 6, 5_000  # RNALfold's sample of each genome
 PEER_BASES = 2_000_000  # MirMachine's sample
@@ -52,6 +55,12 @@ def genome_of(data: Path, name: str) -> Path:
     return data / "benchmark" / f"{name}.fa.gz"
 
 
+def _medians(runs: Collection[Callable[[], Cost]]) -> list[Cost]:
+    """The runs take turns, so that a slow spell of a shared machine falls on all alike."""
+    costs = [[astuple(run()) for run in runs] for _ in range(ROUNDS)]
+    return [Cost(*x) for x in np.median(costs, axis=0)]
+
+
 def rnalfold(data: Path) -> None:
     header("genome", "RNALfold, CPU s/Mb", "mirscan, CPU s/Mb", "ratio", "wall s", "memory, GB")
     settings = RNA.md(window_size=SPAN, max_bp_span=SPAN)
@@ -60,14 +69,18 @@ def rnalfold(data: Path) -> None:
             pieces = [
                 x[:-1] for x in Part.whole(genome).samples(PIECES, PIECE_LENGTH) if N not in x[:-1]
             ]
-        started = time.process_time()
-        for strand in (*pieces, *map(reverse_complement, pieces)):
-            RNA.fold_compound(decode(strand), settings, RNA.OPTION_WINDOW).mfe_window_cb(_ignore)
-        theirs = (time.process_time() - started) / sum(map(len, pieces)) * 1e6
-        cost = measure(MIRSCAN, genome_of(data, name), "--quiet")
-        ours = cost.cpu_seconds / genome.bases * 1e6
-        ratio, seconds = f"{theirs / ours:,.0f}", f"{cost.seconds:.1f}"
-        row(name, round(theirs), f"{ours:.3f}", ratio, seconds, cost.memory / 1e9)
+        runs = []
+        for _ in range(ROUNDS):
+            started = time.process_time()
+            for strand in (*pieces, *map(reverse_complement, pieces)):
+                compound = RNA.fold_compound(decode(strand), settings, RNA.OPTION_WINDOW)
+                compound.mfe_window_cb(_ignore)
+            theirs = (time.process_time() - started) / sum(map(len, pieces)) * 1e6
+            runs.append((theirs, *astuple(measure(MIRSCAN, genome_of(data, name), "--quiet"))))
+        theirs, seconds, cpu_seconds, memory = np.median(runs, axis=0)
+        ours = cpu_seconds / genome.bases * 1e6
+        ratio = f"{theirs / ours:,.0f}"
+        row(name, round(theirs), f"{ours:.3f}", ratio, f"{seconds:.1f}", memory / 1e9)
 
 
 def _ignore(*_: object) -> None:
@@ -75,7 +88,6 @@ def _ignore(*_: object) -> None:
 
 
 def start(data: Path) -> None:
-    """The median of five runs."""
     header("run", "wall s", "times `import jax`")
     ebv, importing = (
         (MIRSCAN, genome_of(data, "ebv"), "--quiet"),
@@ -91,9 +103,9 @@ def start(data: Path) -> None:
         "EBV (172 kb)": partial(measure, *ebv),
         "EBV, the first run after installing": first_run,
     }
-    medians = np.median([[run().seconds for run in runs.values()] for _ in range(5)], axis=0)
-    for title, seconds in zip(runs, medians, strict=True):
-        row(title, seconds, seconds / medians[0])
+    costs = _medians(runs.values())
+    for title, cost in zip(runs, costs, strict=True):
+        row(title, cost.seconds, cost.seconds / costs[0].seconds)
     scanner, pieces = Scanner(), np.random.default_rng(0).integers(4, size=(100, 1000), dtype="u1")
     row(
         "100 calls of `Scanner.scan` on 1 kb",
@@ -107,22 +119,24 @@ def options(data: Path) -> None:
     worm, library = genome_of(data, "worm"), data / "reads" / "worm_n2.fa.gz"
     with tempfile.TemporaryDirectory() as folder:
         write_library(deep := Path(folder, "deep.fq.gz"), worm, [library], 20_000_000)
-        for title, more in {
+        runs = {
             "no option": (),
             "`--min-score 0`": ("--min-score", 0),
             "`worm_n2`, 415,000 reads": ("--reads", library),
             "20 million raw reads, 3 million distinct": ("--reads", deep),
-        }.items():
-            cost = measure(MIRSCAN, worm, "--quiet", *more)
-            row(title, f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", cost.memory / 1e9)
+        }
+        costs = _medians([partial(measure, MIRSCAN, worm, "--quiet", *x) for x in runs.values()])
+    for title, cost in zip(runs, costs, strict=True):
+        row(title, f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", cost.memory / 1e9)
 
 
 def workers(data: Path) -> None:
     header("workers", "wall s", "gain", "memory, GB")
     paths = [genome_of(data, name) for name in ("worm", "human", "fly")]
-    command, costs = (MIRSCAN, *paths, "--quiet", "--clade", "animal", "--threads"), []
-    for count in 2 ** np.arange(available_cpus().bit_length()):
-        costs.append(cost := measure(*command, count))
+    command = MIRSCAN, *paths, "--quiet", "--clade", "animal", "--threads"
+    counts = 2 ** np.arange(available_cpus().bit_length())
+    costs = _medians([partial(measure, *command, x) for x in counts])
+    for count, cost in zip(counts, costs, strict=True):
         row(count, f"{cost.seconds:.1f}", costs[0].seconds / cost.seconds, cost.memory / 1e9)
 
 
