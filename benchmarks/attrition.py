@@ -90,7 +90,7 @@ def exhaustive(scans: Scans) -> None:
         fast, more = (x.classify(x.shortlist(x.propose())) for x in (run, slow))
         figures = []
         for calls in fast, Calls.joined([fast, more]):
-            hits = rank(score(calls, run, run.clade), run.part.genome, None, False)
+            hits = rank(score(calls, run, run.clade, 0), run.part.genome, None, False)
             figures.append(scans.figures(name, replace(scans.of(name), hits=hits)))
         row(name, *(", ".join(f"{x[f'recall_at_{rate}']:.2f}" for x in figures) for rate in RATES))
 
