@@ -82,6 +82,8 @@ def _find(
 ) -> int:
     shift, passed, count = np.uint64(64 - bits), 0, 0
     for position, word in enumerate(words):  # without a branch, which would often be mispredicted
+        later = words[min(position + 8 * AHEAD, len(words) - 1)]  # these steps are short
+        prefetch(present, np.uint64(later) * _MIX >> shift)
         mixed = np.uint64(word) * _MIX
         positions[np.uint64(passed)] = position
         place = np.int64(mixed >> (shift - np.uint64(4))) & (FILTER_BITS - 1)

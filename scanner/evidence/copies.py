@@ -8,7 +8,7 @@ Only the candidates' words are counted: the counts are exact, and their memory i
 import numpy as np
 from numpy.typing import NDArray
 
-from scanner.genome.pieces import PIECE, Part, cut
+from scanner.genome.pieces import PIECE, Part
 from scanner.genome.regions import Span
 from scanner.kmers import WordSet, words_of
 from scanner.models.model import CopyRules
@@ -106,7 +106,7 @@ def _count(part: Part, words: np.ndarray, k: int, span: Span, threads: int) -> N
         positions, slots = wanted.find(part.codes(piece[0], piece[1] + k - 1))
         return slots[part.outside_overhangs(np.int64(piece[0]) + positions)]
 
-    for slots in map_on_threads(occurrences, cut([span], PIECE), threads):
+    for slots in map_on_threads(occurrences, part.pieces([span], PIECE), threads):
         np.add.at(counts, slots, 1)
     return counts[wanted.slots].reshape(words.shape)
 

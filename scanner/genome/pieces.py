@@ -41,7 +41,14 @@ class Part:
         return self.genome.bases if self.is_whole else self.bases_in([(0, self.genome.size)])
 
     def bases_in(self, spans: Iterable[Span]) -> int:
-        return sum(int(np.sum(self.codes(*span) != N)) for span in cut(spans, PIECE))
+        return sum(int(np.count_nonzero(self.codes(*x) != N)) for x in self.pieces(spans, PIECE))
+
+    def pieces(self, spans: Iterable[Span], size: int, margin: int = 0) -> Iterator[Span]:
+        """The spans cut up, without the pieces that lie further than `margin` from its records."""
+        for start, end in cut(spans, size):
+            first, last = self.records_of(np.array([max(start - margin, 0), end + margin]))
+            if self.chosen[first : last + 1].any():
+                yield start, end
 
     def records_of(self, positions: np.ndarray) -> NDArray[np.intp]:
         return self.genome.offsets.searchsorted(positions, "right") - 1
@@ -51,6 +58,8 @@ class Part:
         if self.is_whole:
             return codes
         first, last = self.records_of(np.array([max(start, 0), max(end, 0)]))
+        if self.chosen[first : last + 1].all():
+            return codes
         edges = np.concatenate([[start], self.genome.offsets[first + 1 : last + 1], [end]])
         return np.where(
             np.repeat(self.chosen[first : last + 1], np.diff(edges)), codes, np.uint8(N)

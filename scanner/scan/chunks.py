@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scanner.evidence.reads.index import Reads
 from scanner.evidence.tandem import REACH, Tandem
-from scanner.genome.pieces import Part, cut
+from scanner.genome.pieces import Part
 from scanner.genome.regions import Span, merge
 from scanner.models.model import CladeModel, Model
 from scanner.models.stem.columns import LONGEST_STEM
@@ -125,7 +125,7 @@ def chunks(
     part: Part, spans: Iterable[Span], size: int, margin: int, reads: Reads | None = None
 ) -> Iterator[Chunk]:
     small_circles = (part.genome.circular & (part.genome.lengths <= REACH)).any()
-    for start, end in cut(spans, size):
+    for start, end in part.pieces(spans, size, margin):
         low, high = start - margin, end + margin
         codes = part.codes(low, high)
         other = part.codes(low, high, 1) if part.genome.unsure else None

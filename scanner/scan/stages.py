@@ -12,7 +12,7 @@ from scanner.evidence.scorer import CANDIDATE, terms_for
 from scanner.evidence.tandem import Tandem
 from scanner.evidence.term import Candidates, Inputs
 from scanner.folding import Hairpin
-from scanner.genome.pieces import Part, cut
+from scanner.genome.pieces import Part
 from scanner.genome.regions import Span
 from scanner.models.model import Model
 from scanner.parallel.executors import Executor
@@ -55,7 +55,7 @@ class Stages:
         pieces = chunks(self.part, spans, size, search.margin, self.reads)
         if settings.exhaustive:
             pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
-        count = sum(1 for _ in cut(spans, size))
+        count = sum(1 for _ in self.part.pieces(spans, size, search.margin))
         tasks = ((search, piece) for piece in pieces)
         # A mammal's table takes 0.6 GB, so it grows and is sorted in place.
         table = bytearray()

@@ -23,6 +23,9 @@ def test_the_other_records_read_as_n(seed):
     with genome_from_records(zip("abcde", texts, strict=True)) as genome:
         part, padded = Part(genome, chosen), "N" * 40 + spool + "N" * 300
         assert part.bases == len(spool.replace("N", ""))
+        pieces = list(part.pieces([(0, genome.size)], 4))
+        assert "".join(padded[a + 40 : b + 40] for a, b in pieces).count("A") == spool.count("A")
+        assert 4 * len(pieces) <= sum(genome.lengths[chosen] + 12)
         for _ in range(30):
             start = rng.randint(-40, len(spool) + 10)
             end = start + rng.randint(0, 100)
