@@ -76,14 +76,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to bring an element into the cache. Any index is safe."""
 
     def code(context: Any, builder: Any, _: Any, values: Any) -> None:
-        element = builder.gep(
-            context.make_array(array)(context, builder, values[0]).data, values[1:]
-        )
-        arguments = [builder.bitcast(element, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]
+        data = context.make_array(array)(context, builder, values[0]).data
+        element = builder.bitcast(builder.gep(data, values[1:]), cgutils.voidptr_t)
+        arguments = [element, *map(cgutils.int32_t, (0, 3, 1))]  # to read, to keep, as data
         kind = ir.FunctionType(ir.VoidType(), [x.type for x in arguments])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), arguments
-        )
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch")
+        builder.call(function, arguments)
 
     return types.void(array, types.intp), code
 

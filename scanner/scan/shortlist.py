@@ -41,7 +41,8 @@ def hopeful(candidates: Candidates, inputs: Inputs) -> Candidates:
     scorer = Scorer(inputs.model.screen)
     kept = worth_folding(candidates, inputs, scorer, inputs.model.limits.fold - HOPE)
     for term in scorer.terms:
-        kept |= term.waits(candidates)
+        if term.has_input(inputs):
+            kept |= term.waits(candidates)
     return candidates[kept]
 
 

@@ -114,3 +114,13 @@ def test_a_pile_holds_every_read_that_fits_the_hairpin(placed, reverse):
             for read, count in (libraries[0] + libraries[1]).items()
             if not any(fits(read, own))
         )
+
+
+def test_in_many_strains_a_read_marks_a_stack_in_each(tmp_path):
+    strains, text = index.MOST_PLACES + 10, random_dna(random.Random(0), 300)
+    starts = range(0, 270, 30)
+    path = write_collapsed(tmp_path / "reads.fa", Counter(text[k : k + 22] for k in starts))
+    with genome_from_records((f"strain{k}", text) for k in range(strains)) as genome:
+        reads = place_reads(read_libraries([path]), Part.whole(genome), 1)
+        assert reads.depth == strains
+        assert reads.starts.tolist() == np.add.outer(genome.offsets, starts).ravel().tolist()

@@ -252,13 +252,13 @@ def _place(
     """
     stacks, count = np.empty((2 * len(positions), 5), np.int64), 0
     for row in range(len(positions)):
-        soon, sooner = min(row + 2 * AHEAD, len(groups) - 1), min(row + AHEAD, len(groups) - 1)
-        group = max(groups[soon, 0], groups[soon, 1])
+        far, near = min(row + 2 * AHEAD, len(groups) - 1), min(row + AHEAD, len(groups) - 1)
+        group = max(groups[far, 0], groups[far, 1])
         prefetch(places, group)
         prefetch(visits, group)
         prefetch(commonest, group)
         prefetch(bounds, group)
-        prefetch(reads, bounds[max(groups[sooner, 0], groups[sooner, 1])])
+        prefetch(reads, bounds[max(groups[near, 0], groups[near, 1])])
         for which in range(4):
             group, reverse = groups[row, which // 2], which % 2 == 1
             if group < 0 or places[group] >= COUNTED_PLACES or visits[group] >= MOST_VISITS:

@@ -48,9 +48,8 @@ class Layers:
         if not bias:  # of the depths, which are the same for every batch
             return x @ weights
         if name not in self._panels:  # `reshape` refuses a size that a kernel would overrun
-            self._panels[name] = _panels(
-                weights.reshape(x.shape[2], -1), self._weights[f"{name}/bias"]
-            )
+            weights = weights.reshape(x.shape[2], -1)
+            self._panels[name] = _panels(weights, self._weights[f"{name}/bias"])
         rows, panels = _rows(x), self._panels[name]
         y = aligned((len(rows), len(panels) * LANES), np.float32)
         _multiply(rows, panels, y)
@@ -100,9 +99,8 @@ def _look_up(tokens: NDArray[np.uint8], table: Floats, y: Floats) -> None:
             for at in range(0, width, LANES):
                 total = load(table, tokens[stem, step, 0] * width + at)
                 for k in range(1, stride):
-                    total = add(
-                        total, load(table, (k * TOKENS + tokens[stem, step, k]) * width + at)
-                    )
+                    row = k * TOKENS + tokens[stem, step, k]
+                    total = add(total, load(table, row * width + at))
                 store(y, (step * stems + stem) * width + at, total)
 
 
