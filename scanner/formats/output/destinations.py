@@ -64,9 +64,10 @@ def _bgzip(path: Path, lines: Iterable[bytes]) -> None:
 
     pysam.set_verbosity(0)  # failures are reported once, as exceptions
     # Not through pysam.BGZFile, which prints a traceback as it is discarded on a full disk.
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".partial-") as plain:
-        plain.writelines(lines)
-        plain.flush()
+    # Nor a NamedTemporaryFile, which Python 3.12 leaves behind if it cannot be closed.
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+        with open(Path(folder, "plain"), "wb") as plain:
+            plain.writelines(lines)
         pysam.tabix_compress(plain.name, str(path), force=True)
 
 
