@@ -1,5 +1,6 @@
 """What this job may use: CPUs, memory and JAX's device."""
 
+import logging
 import os
 import resource
 import sys
@@ -50,6 +51,8 @@ def check_device() -> None:
         return
     import jax
 
+    log = logging.getLogger("jax._src.xla_bridge")  # where a plugin's traceback would go
+    log.disabled = True
     try:
         jax.devices()
     except (RuntimeError, AssertionError) as error:  # the latter if it finds no NVIDIA card
@@ -57,6 +60,8 @@ def check_device() -> None:
             f"JAX_PLATFORMS is {platforms!r}, but JAX finds no such device. "
             "Unset it to use the CPU, or install JAX with support for the device"
         ) from error
+    finally:
+        log.disabled = False
 
 
 def _slurm(*names: str) -> Iterator[int]:

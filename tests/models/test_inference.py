@@ -36,7 +36,7 @@ def test_the_outputs_are_those_of_the_network_that_was_trained(weights, columns)
     theirs = np.asarray(apply(weights, tokens))
     ours = run_network(weights, tokens)[:, : theirs.shape[1]]
     filled = np.pad(np.repeat(tokens != BLANK, 4, axis=1), [(0, 0), (2, 0)], constant_values=True)
-    assert ours[filled] == pytest.approx(theirs[filled], abs=0.02)  # a GPU's are that coarse
+    assert ours[filled] == pytest.approx(theirs[filled], abs=2e-3)
     assert np.array_equal(run_network(weights, tokens, logit_only=True), ours[:, :1])
     assert (ours == NOWHERE).any() == (columns == 152)
 

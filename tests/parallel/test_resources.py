@@ -76,7 +76,10 @@ def test_a_pool_grows_to_its_tasks_within_its_memory(monkeypatch, tasks, memory,
         assert len(set(psutil.Process().children()) - before) == workers
 
 
-def test_a_missing_device_is_an_error(mirscan, fly_fa):
+def test_a_missing_device_is_an_error(mirscan, fly_fa, tmp_path):
+    (tmp_path / "jax_plugins").mkdir()  # as CUDA's does without a card
+    (tmp_path / "jax_plugins/failing.py").write_text("def initialize(): raise RuntimeError")
     hidden = os.environ | {"JAX_PLATFORMS": "cuda", "CUDA_VISIBLE_DEVICES": ""}
+    hidden["PYTHONPATH"] = str(tmp_path)
     (message,) = mirscan(fly_fa, code=1, env=hidden).stderr.splitlines()
     assert "JAX_PLATFORMS is 'cuda', but JAX finds no such device" in message

@@ -10,11 +10,13 @@ import jax.numpy as jnp
 from jax import Array
 
 from scanner.models.cl_pmi.layout import BRANCHES, Layout
+from scanner.models.device import in_full_precision
 
 Weights = Mapping[str, Array]
 EPSILON = 1e-3  # added to a variance
 
 
+@in_full_precision
 def forward(
     layout: Layout, weights: Weights, letters: Array, key: Array | None = None, own: bool = False
 ) -> tuple[Array, dict[str, Array]]:

@@ -11,6 +11,7 @@ from flax.traverse_util import unflatten_dict
 from jax import Array
 
 from scanner.models.batches import in_batches
+from scanner.models.device import in_full_precision
 from scanner.models.protocol import Tensors
 from scanner.models.tensors import as_type
 
@@ -33,6 +34,7 @@ class NodeNetwork(nn.Module):
         return x[:, 1] - x[:, 0]
 
 
+@in_full_precision
 def forward(weights: Mapping[str, Array], x: Array, key: Array | None = None) -> Any:
     """A key means training, with dropout."""
     layers = unflatten_dict(dict(weights), sep=".")

@@ -10,6 +10,7 @@ import numpy as np
 from jax import Array
 
 from scanner.models.batches import in_batches
+from scanner.models.device import in_full_precision
 
 Parameters = Mapping[str, Any]
 Kernel = Callable[[Parameters, Array, Array], Array]
@@ -22,6 +23,7 @@ def base_kernels(dot: Array, left: Array | float, right: Array | float) -> list[
     return [dot, (dot + 1) ** 2, jnp.exp(2 * dot - left - right)]
 
 
+@in_full_precision
 def deep(parameters: Parameters, x: Array, y: Array) -> Array:
     """Strobl and Visweswaran 2013: each layer's weighted sum is the next one's inner product.
 
@@ -41,6 +43,7 @@ def deep(parameters: Parameters, x: Array, y: Array) -> Array:
     return dot
 
 
+@in_full_precision
 def localised(parameters: Parameters, x: Array, y: Array) -> Array:
     """Gönen and Alpaydin 2008: the sum over kernels m of gate_m(x) K_m(x, y) gate_m(y)."""
     gate = parameters["gate"]
@@ -76,6 +79,7 @@ def blocks(array: np.ndarray) -> list[np.ndarray]:
 
 
 @partial(jax.jit, static_argnums=0)
+@in_full_precision
 def _add_product(
     kernel: Kernel, parameters: Parameters, x: Array, y: Array, coefficients: Array, total: Array
 ) -> Array:

@@ -1,17 +1,14 @@
 """mirscan's network in Flax, which trains it."""
 
-import os
 from typing import Any
 
 import flax.linen as nn
 import jax
 from flax.traverse_util import unflatten_dict
 
+from scanner.models.device import in_full_precision
 from scanner.models.stem.columns import TOKENS
 from scanner.models.stem.wiring import EMBEDDING, forward, shape_of
-
-# JAX would claim most of a GPU's memory at once. These networks need little, and may share a card.
-os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 class StemNetwork(nn.Module):
@@ -40,6 +37,7 @@ class StemNetwork(nn.Module):
         return x + scale * convolve(nn.relu(x) if kept is None else nn.relu(x) * kept)
 
 
+@in_full_precision
 def apply(weights: dict[str, Any], tokens: jax.Array, dropout: jax.Array | None = None) -> Any:
     parameters = {"params": unflatten_dict(weights, sep="/")}
     return StemNetwork(*shape_of(weights)).apply(parameters, tokens, dropout)
