@@ -13,13 +13,13 @@ import click
 from runs import WEIGHTS
 
 from scanner.annotate.lineages import (
-    MERGED,
     TABLE,
     TABLE_VERSION,
     Lineage,
     Lineages,
     natural_order,
 )
+from scanner.hits import MERGED
 from scanner.models.files import DEFAULT_MODEL, load_model
 from scanner.train.recipe.precursors import read_precursors
 

@@ -8,6 +8,8 @@ Strand = Literal["+", "-"]
 Side = Literal["5p", "3p"]
 
 SCORE_DECIMALS = 4
+# miRBase numbers these plant families apart, but their guides differ by a base or two.
+MERGED = {"MIR157": "MIR156", "MIR165": "MIR166", "MIR170": "MIR171"}
 
 
 @dataclass(frozen=True, slots=True)

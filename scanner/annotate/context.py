@@ -20,7 +20,7 @@ from scanner.annotate.transcripts import (
 )
 from scanner.errors import DataError
 from scanner.evaluate.matching import SPARE_LENGTH
-from scanner.formats.names import examples, match_names, name_matcher
+from scanner.formats.names import examples, match_names, name_matcher, none_in_common
 from scanner.formats.rows import Rows
 from scanner.formats.text import label
 from scanner.hits import Hit, Scan
@@ -128,10 +128,7 @@ def _check_assembly(
     if not ends:
         raise DataError(f"{source} has no gene, transcript, exon or CDS")
     if not matches:
-        raise DataError(
-            f"{source} has no sequence name in common with the scan: it has {examples(ends)} and "
-            f"the scan has {examples(scan.lengths)}. Is it of another assembly?"
-        )
+        raise none_in_common(source, ends, scan.lengths)
     circular |= set(scan.circular)
     for name, target in matches.items():
         length = scan.lengths[target] if circular.isdisjoint((name, target)) else math.inf

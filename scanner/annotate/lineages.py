@@ -16,14 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from scanner.errors import UsageError
-from scanner.hits import Hit, Scan
+from scanner.hits import MERGED, Hit, Scan
 
 TABLE = Path(__file__).with_name("lineages.json")
 TABLE_VERSION = 1
 KINGDOMS = {"animal": "animals", "plant": "plants"}
 VIRUSES, UNKNOWN = "viruses", "unknown"
-# miRBase numbers these apart, but their guides differ by a base or two.
-MERGED = {"MIR157": "MIR156", "MIR165": "MIR166", "MIR170": "MIR171"}
 
 # Neither of these is known for a scan, so the likelihood is averaged over them: the share of the
 # genome's families that it finds, and the chance that it names one that the genome lacks.

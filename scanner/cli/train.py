@@ -142,10 +142,11 @@ def _read(positives: str, negatives: str, threads: int | None, progress: "Progre
     from scanner.classify import FEWEST_PAIRS, MAX_LENGTH, fold_batch, is_hairpin, map_records
     from scanner.formats.fasta import read_records
     from scanner.parallel.executors import open_executor
+    from scanner.sequences import to_dna
     from scanner.train.labelled import Labelled
 
     true, false = (
-        {x.upper().replace("U", "T"): name for name, x in read_records(path, MAX_LENGTH)}
+        {to_dna(x.upper()): name for name, x in read_records(path, MAX_LENGTH)}
         for path in (positives, negatives)
     )
     if shared := [x for x in false if x in true]:

@@ -15,8 +15,9 @@ from scanner.evaluate.matching import SHORTEST_HAIRPIN, LocusIndex, Verdicts
 from scanner.formats.annotations import Annotation, FastaGiven, Locus, read_annotation
 from scanner.formats.fasta import read_records
 from scanner.formats.hairpin_rows import no_hairpin_among
-from scanner.formats.names import examples, longest_possible, match_names
+from scanner.formats.names import examples, longest_possible, match_names, none_in_common
 from scanner.hits import Hit, Series
+from scanner.sequences import to_dna
 
 if TYPE_CHECKING:
     from scanner.genome.spool import Genome
@@ -137,10 +138,7 @@ def _place(
     }
     unlisted = [x for x in loci if 0 < x.end <= room.get(x.seqid, 0)]
     if not matches and not unlisted:
-        raise DataError(
-            f"{path} has no sequence name in common with the scan: it has {examples(names)} and "
-            f"the scan has {examples(lengths)}. Is it of another assembly?"
-        )
+        raise none_in_common(path, names, lengths)
     if renamed := [f"{old} to {new}" for old, new in matches.items() if old != new]:
         note(f"{path}: matched the sequence names {examples(renamed)}")
     placed = [replace(x, seqid=matches[x.seqid]) for x in loci if x.seqid in matches]
@@ -202,7 +200,7 @@ def _read_hairpins(path: str | Path) -> list[tuple[str, str]]:
         raise DataError(f"{path}: a FASTA of known hairpins must be a file, not a pipe")
     names: dict[str, str] = {}  # by sequence
     for name, sequence in read_records(path, LONGEST_HAIRPIN):
-        names.setdefault(sequence.upper().replace("U", "T"), name)
+        names.setdefault(to_dna(sequence.upper()), name)
         if len(names) > MOST_HAIRPINS:
             raise DataError(f"{path} has more than the limit of {MOST_HAIRPINS:,} hairpins")
     _check_sizes([len(x) for x in names], path)

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from scanner.evaluate.matching import Verdicts, match_calls, standing
 from scanner.formats.annotations import locus_of, read_annotation
-from scanner.hits import Scan
+from scanner.hits import MERGED, Scan
 
 FALSE_CALL_RATES = (0.1, 1, 10)  # per Mb
 RESAMPLES = 1000  # puts the ends of a 95% interval within about 0.01
 
 _FAMILY = re.compile(r"(?:mir|let|lin|lsy|iab)-?\d+|bantam")
-_OLDER_NAMES = {"mir157": "mir156", "mir165": "mir166", "mir170": "mir171"}  # of one plant family
 
 Floats = NDArray[np.float64]
 
@@ -83,7 +82,7 @@ def family_key(name: str) -> str:
     ['mir92', 'mir92', 'mir166', '']
     """
     key = "".join(_FAMILY.findall(name.lower())[:1]).replace("-", "")
-    return _OLDER_NAMES.get(key, key)
+    return MERGED.get(key.upper(), key).lower()
 
 
 def _share(part: Floats | float, whole: Floats | float) -> Floats:

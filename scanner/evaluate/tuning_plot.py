@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scanner.evaluate.plots import draw_curve
+from scanner.evaluate.plots import draw_curve, picture
 from scanner.evaluate.tuning import Goal, Tuning
 
 SHOWN = 3  # times the calls that are kept; far more have scores near 0
@@ -18,16 +18,10 @@ def draw_tuning(path: Path, goal: Goal, tuning: Tuning) -> None:
 
 
 def _draw_by_calls(path: Path, tuning: Tuning, title: str) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5.5, 4.5), layout="constrained")
-    axes = figure.subplots()
     calls, kept = (x.true + x.false for x in (tuning.curve, tuning.fitted))
-    axes.plot(calls[1:], tuning.curve.precision[1:])
-    axes.plot(kept, tuning.fitted.precision, "o", color="C1", label="chosen")
-    axes.legend(loc="lower left")
-    axes.set(xlabel="Calls kept", ylabel="Expected precision")
-    axes.set(xlim=(0, min(SHOWN * kept[0], calls[-1]) + 1), ylim=(0, 1.02))
-    axes.set_title(title, fontsize="medium")
-    axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=150)
+    with picture(path, title) as axes:
+        axes.plot(calls[1:], tuning.curve.precision[1:])
+        axes.plot(kept, tuning.fitted.precision, "o", color="C1", label="chosen")
+        axes.legend(loc="lower left")
+        axes.set(xlabel="Calls kept", ylabel="Expected precision")
+        axes.set(xlim=(0, min(SHOWN * kept[0], calls[-1]) + 1), ylim=(0, 1.02))

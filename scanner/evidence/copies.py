@@ -115,10 +115,8 @@ def _chain(codes: Codes) -> NDArray[np.float64]:
     """The frequencies of words of ORDER + 1 bases, on both strands."""
     counts = np.ones(4 ** (ORDER + 1))
     for strand in (codes, reverse_complement(codes)):
-        windows = [strand[x : len(strand) - ORDER + x].astype(np.int16) for x in range(ORDER + 1)]
-        words = np.bitwise_or.reduce([x << 2 * (ORDER - k) for k, x in enumerate(windows)])
-        known = np.bitwise_or.reduce(windows) < N
-        counts = counts + np.bincount(words[known], minlength=len(counts))
+        words = words_of(strand, ORDER + 1, False)
+        counts = counts + np.bincount(words[words >= 0], minlength=len(counts))
     return counts.reshape(-1, 4) / counts.sum()
 
 

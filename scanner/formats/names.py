@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from scanner.errors import DataError
 from scanner.hits import Series
 
 MOST_SERIES = 20  # an assembly's names seldom follow more patterns, unless they follow none
@@ -93,3 +94,10 @@ def examples(names: Iterable[str]) -> str:
     """A few of the names, for a message."""
     first = list(islice(names, 4))
     return ", ".join(first[:3]) + (", ..." if len(first) > 3 else "")
+
+
+def none_in_common(source: object, names: Iterable[str], scanned: Iterable[str]) -> DataError:
+    return DataError(
+        f"{source} has no sequence name in common with the scan: it has {examples(names)} and "
+        f"the scan has {examples(scanned)}. Is it of another assembly?"
+    )

@@ -54,7 +54,7 @@ class Stages:
         size = CHUNK_STEPS * settings.step if settings.exhaustive else settings.chunk_size
         pieces = chunks(self.part, spans, size, search.margin, self.reads)
         if settings.exhaustive:
-            pieces = (with_centres(genome, piece, settings.step) for piece in pieces)
+            pieces = (with_centres(self.part, piece, settings.step) for piece in pieces)
         count = sum(1 for _ in self.part.pieces(spans, size, search.margin))
         tasks = ((search, piece) for piece in pieces)
         # A mammal's table takes 0.6 GB, so it grows and is sorted in place.

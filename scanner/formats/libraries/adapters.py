@@ -14,6 +14,7 @@ from scanner.errors import DataError, UsageError
 from scanner.formats.libraries.batches import Batch
 from scanner.formats.libraries.tally import MIRNA_LENGTHS
 from scanner.formats.libraries.trimming import ALIGNED_BASES, Trimmer, aligner
+from scanner.sequences import to_dna
 
 KNOWN_ADAPTERS = (
     "TGGAATTCTCGGGTGCCAAGG",  # TruSeq, NEXTflex, Lexogen, CleanTag, RealSeq
@@ -42,7 +43,7 @@ _WHOLE = {adapter: aligner(adapter, ALIGNED_BASES) for adapter in KNOWN_ADAPTERS
 
 def checked_adapter(adapter: str) -> str:
     """As upper-case DNA. Leading Ns stand for random bases at both ends of the insert."""
-    bases = adapter.strip().upper().replace("U", "T")
+    bases = to_dna(adapter.strip().upper())
     if not re.fullmatch("N{0,12}[ACGT]*", bases) or len(bases.lstrip("N")) not in ADAPTER_LENGTHS:
         raise UsageError(
             f"the adapter must be {ADAPTER_LENGTHS[0]} to {ADAPTER_LENGTHS[-1]} of A, C, G and T, "

@@ -6,7 +6,7 @@ import numpy as np
 
 from scanner.evidence.term import Candidates
 from scanner.folding import fold
-from scanner.genome.spool import Genome
+from scanner.genome.pieces import Part
 from scanner.models.model import CladeModel
 from scanner.scan.chunks import Chunk, Strand
 from scanner.scan.fold import classify_hairpins, excerpt
@@ -33,10 +33,10 @@ def from_windows(model: CladeModel, strand: Strand) -> Candidates:
     return with_spans(candidates[passed], arms, codes, model.geometry.lower_stem, window)
 
 
-def with_centres(genome: Genome, chunk: Chunk, step: int) -> Chunk:
+def with_centres(part: Part, chunk: Chunk, step: int) -> Chunk:
     """On each strand of the chunk, every `step`th base from the 5' end of its record."""
     positions = np.arange(chunk.start, chunk.end)
-    records = genome.offsets.searchsorted(positions, "right") - 1
+    genome, records = part.genome, part.records_of(positions)
     within, own = positions - genome.offsets[records], positions - chunk.origin
     remaining = genome.lengths[records] - 1 - within
     centres = own[within % step == 0], len(chunk.codes) - 1 - own[remaining % step == 0]

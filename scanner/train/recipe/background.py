@@ -11,7 +11,7 @@ from scanner.models.protocol import Tensors
 from scanner.models.stem.columns import column_count, lay_out
 from scanner.models.stem.inference import run_network
 from scanner.scan.pairing.sweep import sweep
-from scanner.sequences import Codes, N, encode, reverse_complement
+from scanner.sequences import Codes, N, encode, positions_in, reverse_complement
 from scanner.stems import Stems
 from scanner.train.recipe.precursors import Precursor
 
@@ -94,8 +94,7 @@ def mine(
         ]
         excerpt[:, -1] = N
         shifts = length + np.arange(len(stems)) * excerpt.shape[1] - starts
-        ends = np.cumsum(stems.sizes)
-        rows = np.arange(stems.sizes.sum()) + np.repeat(stems.last + 1 - ends, stems.sizes)
+        rows = positions_in(stems.first, stems.last + 1)[1]
         chains.append(stems.pairs[rows] + np.repeat(shifts, stems.sizes)[:, None].astype(np.int32))
         excerpts.append(excerpt.ravel())
         sizes.append(stems.sizes)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xopen import xopen
 
-from scanner.annotate.lineages import MERGED
+from scanner.hits import MERGED
 
 GUIDES = {"5p": -1, "3p": 1}
 
